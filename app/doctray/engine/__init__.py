@@ -1,0 +1,1 @@
+"""Takes documents from a drop to the disk. Plain asyncio, no Qt."""

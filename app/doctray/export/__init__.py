@@ -1,0 +1,1 @@
+"""Saved results as a workbook or CSV."""

@@ -1,0 +1,85 @@
+"""Accounts, and what the service behind one can do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from pathlib import PurePath
+from urllib.parse import urlsplit
+
+from doctray.model.problems import Cause, Problem, Trouble
+from doctray.model.states import Operation
+
+LOCAL = "local"  # The id, name and service of the account that every ledger has.
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    id: str
+    name: str
+    service: str
+    url: str = ""
+    key_env: str | None = None  # Read the key from this variable instead of the keyring.
+    save_history: bool = False  # Save results that were sent from elsewhere.
+    erase_saved: bool = False  # Delete our jobs from the service once saved and verified.
+    paused: bool = False  # By the user: nothing new is sent; results still arrive.
+    problem: Problem | None = None  # Why work has stopped, when it has.
+    history_seen: float | None = None  # History is complete up to this time.
+
+    @property
+    def title(self) -> str:
+        return "This computer" if self.id == LOCAL else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    id: str
+    title: str
+    outputs: tuple[str, ...] = ()  # Besides Markdown.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What a service can do. Everything outside its own module asks this, never its name."""
+
+    name: str
+    title: str
+    # Each operation that it runs, with the `Recipe` fields that it honours there.
+    operations: Mapping[Operation, frozenset[str]]
+    max_bytes: int
+    max_bytes_by_suffix: Mapping[str, int] = field(default_factory=dict)
+    default_url: str = ""
+    key_prefix: str = ""  # Empty when it needs no key.
+    key_variables: tuple[str, ...] = ()
+    url_variables: tuple[str, ...] = ()
+    providers: tuple[Provider, ...] = ()  # The first is the default.
+    takes_links: bool = False
+    lists_history: bool = False
+    reuses_parse_for: frozenset[Operation] = frozenset()
+    replay_hours: float = 24  # How long an idempotency key is trusted to be remembered.
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.key_prefix)
+
+    def size_limit(self, name: str) -> int:
+        return self.max_bytes_by_suffix.get(PurePath(name).suffix.lower(), self.max_bytes)
+
+
+def checked_base_url(text: str) -> str:
+    """A service's address: https, or http on loopback, since a key travels with each request."""
+    try:
+        url = urlsplit(text.strip())
+        host, _ = url.hostname or "", url.port
+        private = url.scheme == "https" or (
+            url.scheme == "http" and (host == "localhost" or ip_address(host).is_loopback)
+        )
+    except ValueError:
+        private = False
+    if not private or not host or url.username or url.query or url.fragment:
+        raise Trouble.of(
+            Cause.BAD_INPUT,
+            "The address must look like https://host, with no user name or query.",
+            "Plain http is allowed only on this computer (127.0.0.1 or localhost).",
+        )
+    return f"{url.scheme}://{url.netloc.lower()}{url.path.rstrip('/')}"

@@ -1,0 +1,1 @@
+"""The document services behind one interface, and the HTTP that they share."""

@@ -1,0 +1,1 @@
+"""What DocTray keeps: the ledger, the archive, the search index, keys and settings."""
