@@ -1,0 +1,1 @@
+"""The look and the habits that every part of the window shares."""

@@ -1,0 +1,49 @@
+"""Window tests are `async def` stories on the loop that the app itself uses.
+
+A Qt warning, an exception in a slot, or one that reaches the loop fails the test.
+"""
+
+import asyncio
+import os
+
+import pytest
+import qasync
+from PySide6.QtCore import QEvent, QLocale, QtMsgType
+from PySide6.QtWidgets import QApplication
+
+from doctray.ui.kit.theme import set_scheme
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+# What the offscreen platform says about things that only a desktop can do.
+_HARMLESS = ("This plugin does not support", "QStandardPaths: XDG_RUNTIME_DIR")
+
+
+def pytest_asyncio_loop_factories():
+    return {"qt": _qt_loop}
+
+
+def _qt_loop():
+    return qasync.QEventLoop(QApplication.instance() or QApplication([]))
+
+
+@pytest.fixture(autouse=True)
+async def _quiet_desktop(qapp, qtlog):
+    qapp.setQuitOnLastWindowClosed(False)
+    QLocale.setDefault(QLocale("en_US"))
+    set_scheme("light")
+    unhandled = []
+    asyncio.get_running_loop().set_exception_handler(lambda _, context: unhandled.append(context))
+    yield
+    for window in qapp.topLevelWidgets():
+        if window.isVisible() and not window.parent():
+            window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    for context in unhandled:
+        raise context.get("exception") or AssertionError(context["message"])
+    assert not [
+        record.message
+        for record in qtlog.records
+        if record.type not in (QtMsgType.QtDebugMsg, QtMsgType.QtInfoMsg)
+        and not record.message.startswith(_HARMLESS)
+    ]
