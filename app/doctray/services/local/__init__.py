@@ -1,0 +1,1 @@
+"""The “This computer” service."""

@@ -1,0 +1,48 @@
+"""Word, Excel, PowerPoint and the other formats that anydoc reads."""
+
+import zlib
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+import anydoc
+
+from doctray.services.local.parser.convert import protected, to_markdown
+from doctray.services.local.parser.outcome import Parsed, damaged, pictures_note, unsupported
+from doctray.services.local.parser.package import Package
+from doctray.services.local.parser.sheets import read_workbook
+from doctray.services.local.parser.slides import read_slides
+from doctray.services.local.parser.tables import sheet_tables
+from doctray.services.local.parser.word import read_word
+
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+# What zipfile and ElementTree raise for a part that is missing, cut short or oddly packed.
+_BROKEN_PART = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, RuntimeError, ValueError)
+
+
+def read_office(data: bytes, suffix: str, pages: str) -> Parsed:
+    is_zip = data.startswith(b"PK")
+    if not is_zip and _ENCRYPTED_STREAM in data:
+        raise protected()
+    kind = anydoc.format_from_bytes(data) or anydoc.format_from_extension(suffix)
+    if kind is None or kind in ("csv", "pdf"):
+        raise unsupported(suffix)
+    try:
+        package = Package(data) if is_zip else None
+        if package and kind == "docx":
+            return read_word(data, package)
+        if package and kind == "pptx":
+            return read_slides(package, pages)
+        if package and kind == "xlsx" and package.main.endswith(".xml"):
+            return read_workbook(data, package)
+    except _BROKEN_PART:
+        raise damaged() from None
+
+    notes = pictures_note(package.picture_count) if package else []
+    if kind in ("xlsx", "ods"):
+        notes.append(
+            "Hidden sheets, rows or columns may be left out. Save it as XLSX to have them named."
+        )
+        return Parsed(to_markdown(data, kind, sheet_tables), None, tuple(notes))
+    if not package:
+        notes.append("Any pictures, comments, page headers and footers in it were not read.")
+    return Parsed(to_markdown(data, kind), None, tuple(notes))
