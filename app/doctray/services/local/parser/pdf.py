@@ -3,7 +3,8 @@
 import re
 from itertools import islice
 
-from liteparse import LiteParse, ParsedPage, ParseError, ParseResult
+from liteparse import LiteParse
+from liteparse.types import ParsedPage, ParseError, ParseResult
 
 from doctray.model.problems import Cause, Trouble
 from doctray.model.recipes import page_ranges
@@ -21,6 +22,7 @@ from doctray.services.local.parser.outcome import (
 MAX_PAGES = 1_000
 _STAMP_LENGTH = 100  # A scanner's stamp or a page number, as opposed to a page's own text.
 _EMPTY_FENCE = re.compile(r"```text\s*```")
+_TABLE_BORDER = re.compile(r"^---\n\n(?=\|)|(?<=\|)\n\n---$", re.MULTILINE)
 # liteparse takes ordinary words for superscripts when neighbouring columns are out of step.
 _RAISED_WORDS = re.compile(r"<(su[pb])>((?=[^<]*[^\W\d]{2})[^<]*)</\1>")
 
@@ -88,7 +90,8 @@ def _extract(data: bytes, password: str | None, ranges: list[tuple[int, int]]) -
 
 
 def _markdown(page: ParsedPage) -> str:
-    return disarm(_RAISED_WORDS.sub(r"\2", _EMPTY_FENCE.sub("", page.markdown)).strip())
+    text = _TABLE_BORDER.sub("", _EMPTY_FENCE.sub("", page.markdown))
+    return disarm(_RAISED_WORDS.sub(r"\2", text).strip())
 
 
 def _is_scan(page: ParsedPage, text: str) -> bool:

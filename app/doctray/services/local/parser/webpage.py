@@ -11,6 +11,7 @@ from doctray.services.local.parser.convert import to_markdown
 from doctray.services.local.parser.markup import raised
 from doctray.services.local.parser.outcome import Parsed, counted, past_limit, pictures_note
 from doctray.services.local.parser.package import zipped
+from doctray.services.local.parser.strays import rescue_strays
 
 _EPUB = {
     "mimetype": b"application/epub+zip",
@@ -57,6 +58,7 @@ def read_webpage(text: str) -> Parsed:
         raised_text.text = raised(raised_text.text or "")
     _open_layout_tables(page)
     _reduce_to_plain_tags(page)
+    rescue_strays(page)
     chapter = etree.tostring(page, encoding="utf-8")
     return Parsed(to_markdown(zipped({**_EPUB, "page.xhtml": chapter}), "epub"), None, tuple(notes))
 
