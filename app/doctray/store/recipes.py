@@ -1,7 +1,6 @@
 """Recipes and schemas as files. These calls block."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -14,6 +13,7 @@ from doctray.bundled import RESOURCES
 from doctray.model.problems import Cause, Trouble
 from doctray.model.recipes import Recipe
 from doctray.model.schemas import Schema, checked_schema, without_duplicates
+from doctray.store.durable import replace_file
 
 RECIPE_FORMAT = 1
 
@@ -170,14 +170,7 @@ def _reading(path: Path) -> Iterator[None]:
 def _write_json(data: object, path: Path) -> None:
     with _changing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        aside = path.with_name(f".{uuid4().hex}.part")
-        try:
-            with aside.open("w", encoding="utf-8") as file:
-                print(json.dumps(data, indent=2, ensure_ascii=False), file=file, flush=True)
-                os.fsync(file.fileno())
-            aside.replace(path)
-        finally:
-            aside.unlink(missing_ok=True)
+        replace_file(path, f"{json.dumps(data, indent=2, ensure_ascii=False)}\n".encode())
 
 
 @contextmanager
