@@ -33,7 +33,8 @@ _IDENTIFIER_NAME = re.compile(
     r"|^(id|code|n[uú]m[eé]ro)\b|(编号|号码|代码|番号)$"
 )
 _AMOUNT_NAME = re.compile(
-    r"\b(\w*total|amount|price|cost|sum|balance|fee|quantity|qty|count|\w*betrag|montant)s?\b"
+    r"\b(\w*total|amount|price|cost|sum|balance|fee|quantity|qty|count|tax|discount"
+    r"|\w*betrag|montant)s?\b"
 )
 _AMOUNT_IN_PROSE = re.compile(r"[$€£] ?[0-9][0-9.,]*[0-9]|(?<![0-9.,])[0-9]{1,3}[.,][0-9]{1,2} ?%")
 
