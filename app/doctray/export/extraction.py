@@ -9,7 +9,7 @@ from doctray.export.evidence import Evidence, Kind
 from doctray.export.field_cells import FieldColumn, field_cell
 from doctray.export.fields import FieldPath, Records, Value, owner, records_of
 from doctray.export.remarks import Remarks
-from doctray.export.schema import EACH, Declared, Shape, declared_fields, shape_of
+from doctray.export.schema import EACH, Shape, declared_types, shape_of
 from doctray.export.sheets import (
     COMMON_HEADINGS,
     CORRECTED,
@@ -38,13 +38,13 @@ class Extract(NamedTuple):
 
 @dataclass
 class _Schema:
-    fields: dict[Shape, Declared] = field(default_factory=dict)
+    fields: dict[Shape, str] = field(default_factory=dict)
     by_sheet: dict[Shape, list[Shape]] = field(default_factory=dict)
     containers: set[Shape] = field(default_factory=set)  # Its objects and lists.
 
     @classmethod
     def of(cls, json_schema: dict[str, Any]) -> "_Schema":
-        schema = cls(declared_fields(json_schema))
+        schema = cls(declared_types(json_schema))
         for shape in schema.fields:
             schema.by_sheet.setdefault(owner(shape), []).append(shape)
             schema.containers.update(shape[:end] for end in range(1, len(shape)))
@@ -145,7 +145,7 @@ class Extraction:
 
     def _column(self, schema: str, shape: Shape) -> FieldColumn:
         if (schema, shape) not in self._columns:
-            declared = self._schemas[schema].fields.get(shape, Declared())
+            declared = self._schemas[schema].fields.get(shape, "")
             column = FieldColumn.of(
                 _field_heading(shape), _title(shape), declared, self._evidence[shape]
             )

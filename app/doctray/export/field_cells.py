@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from doctray.export.cells import Cell, Mark, marked, number_cell
@@ -10,24 +11,21 @@ from doctray.export.evidence import Evidence, Kind, kind_by_name
 from doctray.export.fields import Value
 from doctray.export.numbers import EXCEL_DIGITS
 from doctray.export.remarks import Remarks
-from doctray.export.schema import Declared
 from doctray.export.sheets import CORRECTED, ORIGINAL, Heading
 from doctray.model.results import Scalar
 
 
 class FieldColumn(NamedTuple):
     heading: Heading
-    declared: Declared
+    declared: str  # Its type in the schema, if there is one.
     kind: Kind
     evidence: Evidence  # From every document.
 
     @classmethod
-    def of(
-        cls, heading: Heading, name: str, declared: Declared, evidence: Evidence
-    ) -> "FieldColumn":
-        if declared.is_numeric and kind_by_name(name) is not Kind.IDENTIFIER:
+    def of(cls, heading: Heading, name: str, declared: str, evidence: Evidence) -> "FieldColumn":
+        if declared in ("number", "integer") and kind_by_name(name) is not Kind.IDENTIFIER:
             kind = Kind.AMOUNT
-        elif declared.format in ("date", "date-time"):
+        elif declared == "date":
             kind = Kind.DATE
         else:
             kind = evidence.column_kind(name, digits_count=False)
@@ -66,9 +64,15 @@ def _typed(
         return Converted(Cell(value))
     if isinstance(value, str):
         converted = convert(value.strip(), column.kind, near, elsewhere)
-        return Converted(value) if isinstance(converted.cell, str) else converted
+        cell = converted.cell
+        if isinstance(cell, str):
+            return Converted(value)
+        if isinstance(cell.value, Decimal) and not cell.currency and "%" not in cell.number_format:
+            # Every sender prints amounts differently, and a column should look like one.
+            return converted._replace(cell=Cell(cell.value))
+        return converted
     too_long = isinstance(value, int) and abs(value) >= 10**EXCEL_DIGITS
-    if too_long or (column.declared.is_text and column.kind is not Kind.AMOUNT):
+    if too_long or (column.declared == "string" and column.kind is not Kind.AMOUNT):
         return convert(str(value), column.kind)
     return Converted(number_cell(value))
 

@@ -53,7 +53,7 @@ class _Reader(HTMLParser):
         self._depth = 0
         self._in_head = False
         self._within = ""
-        self.feed(html)
+        self.feed(html.replace("<![", "&lt;!["))  # The parser raises on a malformed section.
         self.close()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:

@@ -91,6 +91,15 @@ def is_data(row: Sequence[str], body: Rows) -> bool:
     return bool(figures) and all(figures)
 
 
+def has_second_header_row(rows: Rows) -> bool:
+    """Markdown has one header row, so a header with merged cells spills into the body."""
+    if len(rows) < 3 or all(rows[0][1:]) or "number" in map(_sort, [*rows[0], *rows[1]]):
+        return False
+    body = _column_sorts(rows[2:_SAMPLE_ROWS])
+    pairs = list(zip(rows[1], body, strict=True))[1:]
+    return any(_sort(text) == "text" and sorts == {"number"} for text, sorts in pairs)
+
+
 def shares_values(row: Sequence[str], body: Rows) -> bool:
     """In a table of words, a value seen above in the same column gives a row away as data."""
     sample = body[-_SAMPLE_ROWS:]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from doctray.export import joining
 from doctray.export.fragments import Fragment, Line, Scanner
-from doctray.export.html_tables import plain_text
+from doctray.export.html_tables import Grid, plain_text
 
 _LONGEST_TITLE = 160
 
@@ -34,6 +34,7 @@ def tables_in(markdown: str) -> list[Table]:
         if isinstance(piece, Line):
             between.append(piece)
             continue
+        _complete_header(piece.grid)
         if piece.grid.caption:
             between.append(Line(f"# {piece.grid.caption}", piece.first_page))
         skip = _rows_to_skip(tables[-1], piece, between, furniture, title) if tables else None
@@ -47,6 +48,13 @@ def tables_in(markdown: str) -> list[Table]:
         tables[-1].last_page = piece.last_page
         between = []
     return [table for table in tables if any(map(any, table.rows))]
+
+
+def _complete_header(grid: Grid) -> None:
+    if grid.header_rows == 1 and joining.has_second_header_row(grid.rows):
+        grid.header_rows = 2
+        names = zip(grid.titles, grid.rows[1], strict=True)
+        grid.titles = [" / ".join(filter(None, pair)) for pair in names]
 
 
 def _may_name(line: Line, fragment: Fragment) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from itertools import islice
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -19,8 +20,10 @@ MOST_ROWS = 1_048_575  # Below the header.
 MOST_COLUMNS = 16_384
 MOST_LINKS = 65_530
 _LONGEST_LINK = 2079
-_NARROWEST, _WIDEST, _WIDEST_TITLE = 7, 48, 22
-_LONGEST_WRAPPED = 400  # More would make a row taller than the screen.
+_NARROWEST, _WIDEST, _WIDEST_TITLE = 8, 42, 24
+_MOST_LINES = 5  # Of a row. Longer text shows in the formula bar.
+_LINE_POINTS = 15
+_PADDING = 3
 
 _AMBER = {"bg_color": "#FFEB9C", "font_color": "#5C4400"}
 _MARKS: dict[Mark | None, dict[str, Any]] = {
@@ -35,6 +38,7 @@ _HEADER = {
     "bold": True,
     "text_wrap": True,
     "valign": "top",
+    "indent": 1,
     "bg_color": "#1F3A5F",
     "font_color": "#FFFFFF",
 }
@@ -44,6 +48,7 @@ _LINK = {"font_color": "#0563C1", "underline": 1}
 class _Style(NamedTuple):
     number_format: str
     mark: Mark | None = None
+    align: str = "right"
     wraps: bool = False
     is_link: bool = False
 
@@ -100,17 +105,22 @@ class _Writer:
     ) -> None:
         worksheet = self._workbook.add_worksheet(name)
         self._links = 0
-        for at, column in enumerate(columns):
-            worksheet.set_column(at, at, _width(column))
-            if has_header:
-                warning = column.warning
-                title = f"{column.title}\n⚠ {warning}" if warning else column.title
-                worksheet.write_string(0, at, title, self._warning if warning else self._header)
+        widths = [_width(column) for column in columns]
+        for at, width in enumerate(widths):
+            worksheet.set_column(at, at, width)
+        if has_header:
+            self._write_header(worksheet, columns, widths)
         last = 0
         for last, row in enumerate(rows, has_header):
+            tallest = 1
             for at, cell in enumerate(row):
                 if cell != "":
-                    self._write(worksheet, last, at, cell, columns[at])
+                    lines = _lines(cell, widths[at]) if columns[at].rank < Rank.DETAIL else 1
+                    tallest = max(tallest, lines)
+                    self._write(worksheet, last, at, cell, columns[at], wraps=lines > 1)
+            # LibreOffice doesn't fit rows to wrapped text by itself.
+            if tallest > 1:
+                worksheet.set_row(last, tallest * _LINE_POINTS)
         worksheet.set_landscape()
         worksheet.fit_to_pages(1, 0)
         if has_header:
@@ -124,16 +134,21 @@ class _Writer:
                 f"{self._links - MOST_LINKS:,} on “{name}” are plain text."
             )
 
-    def _write(self, worksheet: Any, row: int, at: int, cell: Cell | str, column: Column) -> None:
+    def _write_header(self, worksheet: Any, columns: list[Column], widths: list[int]) -> None:
+        titles = [f"{c.title}\n⚠ {c.warning}" if c.warning else c.title for c in columns]
+        worksheet.set_row(0, max(map(_lines, titles, widths)) * _LINE_POINTS + 3)
+        for at, (title, column) in enumerate(zip(titles, columns, strict=True)):
+            worksheet.write_string(0, at, title, self._warning if column.warning else self._header)
+
+    def _write(
+        self, worksheet: Any, row: int, at: int, cell: Cell | str, column: Column, *, wraps: bool
+    ) -> None:
         value, number_format, _, mark, link = Cell(cell) if isinstance(cell, str) else cell
         if isinstance(value, str):
             address = self._address(link) if link else None
-            is_long = column.longest > _WIDEST or "\n" in value
-            wraps = is_long and len(value) <= _LONGEST_WRAPPED and column.rank < Rank.DETAIL
             # Excel shows long text as #### in a cell that is formatted as text.
-            style = self._format(
-                _Style("@" if len(value) < 256 else "", mark, wraps, bool(address))
-            )
+            as_text = "@" if len(value) < 256 else ""
+            style = self._format(_Style(as_text, mark, "left", wraps, bool(address)))
             if address:
                 worksheet.write_url(row, at, address, style, value)
             elif value:
@@ -154,6 +169,8 @@ class _Writer:
             properties = {
                 "num_format": style.number_format,
                 "text_wrap": style.wraps,
+                "align": style.align,
+                "indent": 1,
                 "valign": "top",
             }
             link = _LINK if style.is_link else {}
@@ -185,5 +202,13 @@ def _folder_address(folder: Path) -> str:
 
 def _width(column: Column) -> int:
     # The title leaves room for the filter's button, and wraps when it is long.
-    title = min(max(shown_width(column.title), len(column.warning)) + 4, _WIDEST_TITLE)
-    return max(_NARROWEST, title, min(column.longest, _WIDEST) + 2)
+    title = min(max(shown_width(column.title), len(column.warning) + 1) + 5, _WIDEST_TITLE)
+    return max(_NARROWEST, title, min(column.longest, _WIDEST) + _PADDING)
+
+
+def _lines(cell: Cell | str, width: int) -> int:
+    text = cell if isinstance(cell, str) else cell.value
+    if not isinstance(text, str) or (len(text) * 2 < width - _PADDING and "\n" not in text):
+        return 1
+    lines = (ceil(shown_width(line) / (width - _PADDING)) or 1 for line in text.split("\n"))
+    return min(sum(lines), _MOST_LINES)
