@@ -24,7 +24,22 @@ def pytest_asyncio_loop_factories():
 
 
 def _qt_loop():
-    return qasync.QEventLoop(QApplication.instance() or QApplication([]))
+    return _Loop(QApplication.instance() or QApplication([]))
+
+
+class _Loop(qasync.QEventLoop):
+    """Between a test and its teardown, Qt still delivers callbacks though no loop is running."""
+
+    def call_later(self, delay, callback, *args, context=None):
+        def as_if_running():
+            before = asyncio._get_running_loop()
+            asyncio._set_running_loop(self)
+            try:
+                callback(*args)
+            finally:
+                asyncio._set_running_loop(before)
+
+        return super().call_later(delay, as_if_running, context=context)
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,7 @@ MAX_CHARACTERS = 200_000
 DATE_NOTE = "Written as YYYY-MM-DD."
 
 _MAX_STEPS = 20_000  # References can multiply a small file into a huge schema.
+_MAX_HOPS = 32
 _SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number"}
 _TYPES = {*_SCALARS.values(), "object", "array"}
 _WRAPPERS = ("schema", "json_schema", "input_schema", "parameters")
@@ -61,6 +62,7 @@ def without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _Path = tuple[str, ...]
+_Nodes = tuple[object, ...]
 
 
 class _Reducer:
@@ -69,11 +71,13 @@ class _Reducer:
         self._fields = 0
         self._steps = 0
 
-    def plain(self, given: object, path: _Path, within: _Path) -> tuple[Schema, bool]:
-        """The node in the subset, and whether it may be null. `within` is the open references."""
+    def plain(self, given: object, path: _Path, within: _Nodes) -> tuple[Schema, bool]:
+        """The node in the subset, and whether it may be null. `within` is the nodes around it."""
+        if any(given is outer for outer in within):
+            raise _fault(path, "contains itself", "Write out each level that you need.")
         if len(path) > MAX_DEPTH:
             raise _fault(path, f"is nested more than {MAX_DEPTH} levels deep", "Flatten it.")
-        node, within = self._flattened(given, path, within)
+        node, within = self._flattened(given, path, 0), (*within, given)
         kind = _type_of(node, path)
         plain: Schema = {"type": kind}
         if isinstance(node.get("title"), str):
@@ -92,7 +96,7 @@ class _Reducer:
         nullable = node.get("nullable") is True or None in node.get("enum", [])
         return plain, nullable or "null" in _listed(node.get("type"))
 
-    def _members(self, node: Schema, path: _Path, within: _Path) -> Schema:
+    def _members(self, node: Schema, path: _Path, within: _Nodes) -> Schema:
         if not node.get("properties"):
             raise _fault(path, "has no fields", "Name at least one field in it.")
         members, required = {}, []
@@ -113,33 +117,27 @@ class _Reducer:
             plain["additionalProperties"] = False
         return plain
 
-    def _flattened(self, node: object, path: _Path, within: _Path) -> tuple[Schema, _Path]:
+    def _flattened(self, node: object, path: _Path, hops: int) -> Schema:
         """One node with no `$ref`, `allOf`, `anyOf`, `oneOf` or `const` at its top."""
         self._steps += 1
-        if self._steps > _MAX_STEPS or len(within) > 4 * MAX_DEPTH:
-            raise _fault((), "has too many references", "Simplify it.")
+        if self._steps > _MAX_STEPS or hops > _MAX_HOPS:
+            raise _fault(path, "has too many references, or a circle of them", "Simplify it.")
         own = _well_formed(node, path)
         parts = []
         if "$ref" in own:
-            ref = str(own.pop("$ref"))
-            if ref in within:
-                raise _fault(path, f"contains itself, through {ref}", "Write out each level.")
-            parts.append(self._flattened(self._target(ref, path), path, (*within, ref)))
-        parts += [self._flattened(part, path, within) for part in own.pop("allOf", [])]
+            parts.append(self._flattened(self._target(str(own.pop("$ref")), path), path, hops + 1))
+        parts += [self._flattened(part, path, hops + 1) for part in own.pop("allOf", [])]
         options = [*own.pop("anyOf", []), *own.pop("oneOf", [])]
         if options:
-            flat = [self._flattened(option, path, within) for option in options]
-            refs = tuple(ref for _, opened in flat for ref in opened)
-            parts.append((_either([option for option, _ in flat], path), refs))
+            parts.append(_either([self._flattened(one, path, hops + 1) for one in options], path))
         if "const" in own:
             own["enum"] = [own.pop("const")]
         merged: Schema = {}
-        for part, opened in [*parts, (own, within)]:
+        for part in [*parts, own]:
             members = merged.get("properties", {}) | part.get("properties", {})
             required = [*merged.get("required", []), *part.get("required", [])]
             merged |= part | ({"properties": members} if members else {}) | {"required": required}
-            within = tuple(dict.fromkeys((*within, *opened)))
-        return merged, within
+        return merged
 
     def _target(self, ref: str, path: _Path) -> object:
         if ref != "#" and not ref.startswith("#/"):

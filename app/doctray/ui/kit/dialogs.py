@@ -5,12 +5,13 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtGui import QFont, QIcon
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLabel, QMessageBox, QWidget
 from shiboken6 import isValid
 
 from doctray.model.problems import Problem
 from doctray.ui.kit.icons import icon
-from doctray.ui.kit.theme import Tone
+from doctray.ui.kit.theme import Tone, scaled
 from doctray.ui.kit.widgets import literal
 
 
@@ -19,6 +20,11 @@ async def run(dialog: QDialog) -> bool:
     closed = asyncio.Event()
     dialog.finished.connect(lambda: closed.set())
     dialog.destroyed.connect(lambda: closed.set())
+    # Where the desktop has no icons of its own, Qt's are a floppy disk and a red cross.
+    for box in dialog.findChildren(QDialogButtonBox):
+        for button in box.buttons():
+            if box.standardButton(button) != QDialogButtonBox.StandardButton.NoButton:
+                button.setIcon(QIcon())
     dialog.open()
     try:
         await closed.wait()
@@ -96,4 +102,7 @@ def _message(
     box.setInformativeText(text)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setIconPixmap(icon(icon_name, tone).pixmap(40))
+    if headline := box.findChild(QLabel, "qt_msgbox_label"):
+        headline.setFont(scaled(box.font(), 1, QFont.Weight.DemiBold))
+        headline.setMinimumWidth(headline.fontMetrics().averageCharWidth() * 48)
     return box

@@ -36,10 +36,10 @@ _TONES = {
 }
 _WASHES = {Tone.WARNING: "#f5b014", Tone.GOOD: "#22b35e", Tone.BAD: "#f0483e"}
 _PALETTE = {
-    (_Role.Window,): ("#f4f5f7", "#26282c"),
-    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1b1d20"),
+    (_Role.Window,): ("#f4f5f7", "#2e3136"),
+    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1a1c1f"),
     (_Role.AlternateBase,): ("#f7f8fa", "#222428"),
-    (_Role.Button,): ("#f7f8fa", "#363940"),
+    (_Role.Button,): ("#f7f8fa", "#3a3e45"),
     (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1c1f24", "#e8eaed"),
     (_Role.PlaceholderText,): ("#6b717b", "#9499a2"),
     (_Role.Highlight, _Role.Accent): ("#2468d6", "#2f6bcc"),
@@ -57,13 +57,13 @@ def colour(tone: Tone) -> QColor:
     if tone in _TONES:
         return QColor(_TONES[tone][is_dark()])
     text = QGuiApplication.palette().color(_Role.WindowText)
-    return text if tone is Tone.NEUTRAL else _over_base(text, 0.68)
+    return text if tone is Tone.NEUTRAL else _over_base(text, 0.7)
 
 
 def tint(tone: Tone) -> QColor:
     """An opaque background that ordinary text can be read on."""
     if tone not in _TONES:
-        return _over_base(colour(Tone.NEUTRAL), 0.07)
+        return _over_base(colour(Tone.NEUTRAL), 0.14 if is_dark() else 0.07)
     if tone in _WASHES:
         return _over_base(QColor(_WASHES[tone]), 0.17)
     return _over_base(colour(tone), 0.16 if is_dark() else 0.11)

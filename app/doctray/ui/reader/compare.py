@@ -31,6 +31,7 @@ class CompareContent(Content):
         self._files = files
         self._alignments: dict[_Side, Alignment] = {}
         self._one_at_a_time = asyncio.Lock()
+        self._aligning = Latest(self)
         self._choosing = Latest(self)
         manifests = [result.manifest for result in results]
         self._sides = (_Side("First provider", manifests), _Side("Second provider", manifests))
@@ -72,6 +73,7 @@ class CompareContent(Content):
         self._choosing.run(self._present(pair if side is self._sides[0] else pair[::-1], None))
 
     async def _present(self, choices: Sequence[int], hit: Hit | None) -> None:
+        self._aligning.cancel()
         self._alignments = {}
         for side, choice in zip(self._sides, choices, strict=True):
             side.present(choice, TextContent(self._files[choice]))
@@ -83,6 +85,9 @@ class CompareContent(Content):
         first, second = self._sides
         self._activate(first)
         await asyncio.gather(first.text.begin(hit), second.text.begin(None))
+        self._aligning.run(self._align())
+
+    async def _align(self) -> None:
         for side in self._sides:
             await side.text.scroller.split.wait()
         for side in self._sides:
@@ -90,7 +95,7 @@ class CompareContent(Content):
             self._alignments[side] = await asyncio.to_thread(Alignment, *files)
             for view in side.text.scroller.views.values():
                 self._mark_later(side, view)
-        self._follow(first)
+        self._follow(self._sides[0])
 
     def _activate(self, side: "_Side") -> None:
         if self.scroller is not side.text.scroller:
@@ -118,9 +123,9 @@ class CompareContent(Content):
                 return
             spans = await asyncio.to_thread(self._alignments[side].differences, piece, view.prose)
         look = QTextCharFormat()
-        look.setBackground(tint(Tone.ACCENT))
-        look.setUnderlineColor(colour(Tone.ACCENT))
-        look.setFontUnderline(True)
+        look.setBackground(tint(Tone.BAD))
+        look.setUnderlineColor(colour(Tone.BAD))
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         view.mark("differs", spans, look)
 
 

@@ -68,7 +68,7 @@ class FieldPanel(QWidget):
         same = self._subject and self.value.text() == _one_line(
             values.shown(self._subject[1].value)
         )
-        self._action.setText("Confirm" if same else "Correct")
+        self._action.setText("Confirm" if same else "Save")
 
     def _submit(self) -> None:
         if self._subject and not self._storing:

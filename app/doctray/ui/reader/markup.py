@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 LINK_SCHEMES = {"http", "https", "mailto"}
-DIVIDER = re.compile("Page\u2009(\\d+)")  # The thin space tells it from the document's own words.
+DIVIDER = re.compile("Page \u2060(\\d+)")  # An unseen joiner tells it from the document's words.
 
 _TAGS = {
     *("p", "div", "br", "hr", "blockquote", "pre", "ul", "ol", "li", "dl", "dt", "dd"),
@@ -71,7 +71,7 @@ def render(markdown: str, folder: Path) -> Rendition:
         pictures[name] = image
         return f'<img src="{name}" style="max-width:100%">'
 
-    divided = _MARKED_PAGE.sub('<p class="page" align="center">Page\u2009\\1</p>', clean)
+    divided = _MARKED_PAGE.sub('<p class="page" align="center">Page \u2060\\1</p>', clean)
     tabled = divided.replace("<table>", '<table width="100%" cellspacing="0" cellpadding="4">')
     return Rendition(_IMAGE.sub(picture, tabled), pictures)
 

@@ -17,6 +17,7 @@ from doctray.ui.reader.pictures import Original
 from doctray.ui.reader.source import SourceView
 
 _ROOM_FOR_SOURCE = 420
+_NARROWEST = 320
 
 
 class Pane(QWidget):
@@ -60,8 +61,9 @@ class Pane(QWidget):
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=PAD)
         self._splitter.addWidget(content)
         self._splitter.addWidget(self._source)
+        self._splitter.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         # Or the two halves together would keep the pane from ever getting narrow.
-        self._splitter.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.setMinimumWidth(_NARROWEST)
         bar = row(self._switch, *self._tools, self._status, None, self._source.tools, spacing=TIGHT)
         warnings = Notice("\n".join(notes), Tone.WARNING)
         self.setLayout(column(warnings, bar, self._find_bar, self._splitter, spacing=TIGHT))

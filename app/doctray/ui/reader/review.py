@@ -81,7 +81,9 @@ class ReviewDialog(QDialog):
         )
         self._return.hide()
         self._again.hide()
-        self.setLayout(column(self._unreadable, self._work, self._end, spacing=PAD, margin=MARGIN))
+        whole = column(self._unreadable, self._work, self._end, spacing=PAD, margin=MARGIN)
+        whole.setStretchFactor(self._work, 1)
+        self.setLayout(whole)
         self.resize(1120, 660)
         spawn(self._load(items), self)
 

@@ -36,6 +36,7 @@ class Scroller(QAbstractScrollArea):
         # The top of the view, as a piece and a share of its height: measuring others can't move it.
         self._anchor = (0, 0.0)
         self._placing = False
+        self._moved_by_user = False
         self._loading = asyncio.Lock()
         self._filling: asyncio.Task[object] | None = None
         self._refitting = Latest(self)
@@ -50,6 +51,7 @@ class Scroller(QAbstractScrollArea):
         spawn(self._split(), self)
 
     async def reveal(self, index: int) -> PieceView:
+        self._moved_by_user = False
         while index not in self.views:
             self._anchor = (index, 0.0)
             await self._load(index)
@@ -82,6 +84,7 @@ class Scroller(QAbstractScrollArea):
         return max(0, round(piece.start + share * (piece.end - piece.start)))
 
     def show_offset(self, offset: int) -> None:
+        self._moved_by_user = False
         index = self.index_at(offset)
         piece = self.file.pieces[index]
         self._anchor = (index, (offset - piece.start) / max(1, piece.end - piece.start))
@@ -94,6 +97,7 @@ class Scroller(QAbstractScrollArea):
         if self._placing:
             return
         if dy:
+            self._moved_by_user = True
             bar = self.verticalScrollBar()
             index = self._index_under(bar.value())
             self._anchor = (index, (bar.value() - self._tops[index]) / self._heights[index])
@@ -146,6 +150,8 @@ class Scroller(QAbstractScrollArea):
             view.show()
             self.piece_shown.emit(view)
             self._place()
+            if self._moved_by_user:
+                self._announce_page_in_sight()
 
     async def _fill(self) -> None:
         while missing := [index for index in self._wanted() if index not in self.views]:

@@ -47,7 +47,7 @@ class SourceView(QWidget):
         self.paper = _Paper()
         self._area = QScrollArea(alignment=Qt.AlignmentFlag.AlignHCenter)
         self._area.setAccessibleName("Source page")
-        self._area.setBackgroundRole(QPalette.ColorRole.AlternateBase)
+        self._area.setBackgroundRole(QPalette.ColorRole.Window)
         self._area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._area.setWidget(self.paper)
         self._warning = Notice(tone=Tone.WARNING)

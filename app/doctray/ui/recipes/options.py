@@ -29,7 +29,7 @@ class Form(QFormLayout):
     def __init__(self) -> None:
         super().__init__()
         self.setContentsMargins(0, 0, 0, 0)
-        self.setVerticalSpacing(GAP)
+        self.setSpacing(GAP)
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def add(self, caption: str, field: QWidget) -> None:

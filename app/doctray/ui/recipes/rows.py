@@ -11,7 +11,24 @@ from doctray.ui.kit.lists import RoomyRows
 from doctray.ui.kit.theme import TIGHT, Tone
 from doctray.ui.kit.widgets import button, column, label, row, tool_button
 
+_Move = QAbstractItemView.CursorAction
 _Trigger = QAbstractItemView.EditTrigger
+
+
+class _Grid(QTreeWidget):
+    """While a cell is being edited, Tab goes across its row before going down."""
+
+    def moveCursor(self, action: _Move, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        at = self.currentIndex()
+        if action not in (_Move.MoveNext, _Move.MovePrevious):
+            return super().moveCursor(action, modifiers)
+        forward = action is _Move.MoveNext
+        beside = at.siblingAtColumn(at.column() + (1 if forward else -1))
+        if beside.isValid():
+            return beside
+        if forward:
+            return self.indexBelow(at).siblingAtColumn(0)
+        return self.indexAbove(at).siblingAtColumn(self.columnCount() - 1)
 
 
 class EditableRows(QWidget):
@@ -19,7 +36,7 @@ class EditableRows(QWidget):
 
     def __init__(self, noun: str, headers: Sequence[str], hint: str) -> None:
         super().__init__()
-        self.tree = QTreeWidget()
+        self.tree = _Grid()
         self.tree.setAccessibleName(f"{noun.capitalize()} list")
         self.tree.setHeaderLabels(list(headers))
         self.tree.setItemDelegate(RoomyRows(self.tree))

@@ -11,7 +11,7 @@ from doctray.model.recipes import Recipe
 from doctray.model.schema_rows import FieldRow, rows_of
 from doctray.model.states import Operation
 from doctray.ui.kit.lists import RoomyRows
-from doctray.ui.kit.theme import TIGHT, Tone, scaled
+from doctray.ui.kit.theme import PAD, TIGHT, Tone, scaled
 from doctray.ui.kit.widgets import ElidingLabel, Notice, column, label, tooltip
 from doctray.ui.recipes.wording import OPERATIONS, OPTIONS, output_title, providers_of, who_can_run
 
@@ -33,7 +33,7 @@ class Summary(QWidget):
         self._options = label(wrap=True)
         self._runs_on = Notice()
         head = column(self._name, self._purpose, spacing=TIGHT)
-        page = column(head, self._contents, self._options, None, self._runs_on)
+        page = column(head, self._contents, self._options, self._runs_on, None, spacing=PAD)
         page.setStretchFactor(self._contents, 1000)
         self.setLayout(page)
 
@@ -51,7 +51,8 @@ class Summary(QWidget):
             fitting = self._contents.sizeHintForColumn(index) if index < len(headers) - 1 else 0
             self._contents.setColumnWidth(index, min(fitting, 220))
         self._contents.setVisible(bool(items))
-        self._options.setText("\n".join(_options_of(recipe)))
+        plain = "" if items else "It reads every page, with the service’s own defaults."
+        self._options.setText("\n".join(_options_of(recipe)) or plain)
         self._options.setVisible(bool(self._options.text()))
         self._runs_on.say(*who_can_run(recipe, self._services))
 
