@@ -27,7 +27,7 @@ _VERSION = 1
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE documents (
-    id INTEGER PRIMARY KEY, folder TEXT NOT NULL UNIQUE, name TEXT NOT NULL, name_words TEXT NOT NULL
+    id INTEGER PRIMARY KEY, folder TEXT UNIQUE, name TEXT, name_words TEXT
 );
 CREATE TABLE sections (
     id INTEGER PRIMARY KEY, text BLOB, words BLOB, landmarks BLOB, pages BLOB, start INTEGER
