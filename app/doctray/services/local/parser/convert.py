@@ -22,8 +22,9 @@ def to_markdown(
     except anydoc.EncryptedError:
         raise protected() from None
     except anydoc.ResourceLimitError as error:
-        deep = "depth" in error.limit
-        raise past_limit("it is nested too deeply" if deep else "it is too large") from None
+        if "depth" in error.limit:
+            raise past_limit("it is nested too deeply") from None
+        raise past_limit("it is too large (tables of this size can be read as CSV)") from None
     except anydoc.ConvertError:
         raise damaged() from None
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from doctray.model.problems import Cause, Trouble
 from doctray.services.local.parser.markup import escape_inline
@@ -12,12 +13,15 @@ from doctray.services.local.parser.tables import Row, sheet_tables
 
 _SEPARATORS = "\t;,|"  # A tie goes to the earlier one: commas are also decimal marks.
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_PASTED_FROM_CHAT = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)
 _AMOUNT = re.compile(r"-?[\d. ]*\d(?:,\d+)?")
 _SAMPLE_LINES = 500
 
 
 def read_delimited(text: str) -> Parsed:
     csv.field_size_limit(2**31 - 1)
+    if pasted := _PASTED_FROM_CHAT.fullmatch(text):
+        text = pasted[1]
     declared = _DECLARED.match(text)
     lines = [f"{line}\n" for line in text.split("\n")]
     if declared:
@@ -36,7 +40,7 @@ def is_tab_separated(text: str) -> bool:
 
 def _likely_separator(lines: list[str]) -> str:
     """The one that gives most rows the same width. csv.Sniffer is misled by titles and gaps."""
-    sample = [line for line in lines[:_SAMPLE_LINES] if line.strip()]
+    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
     if sample and "," not in sample[0] and all(_AMOUNT.fullmatch(s.strip()) for s in sample[1:]):
         return max(_SEPARATORS, key=sample[0].count)  # One column, with decimal commas.
 

@@ -10,7 +10,8 @@ _INLINE = re.compile(r"[\\`*\[|~]|_(?:(?<![^\W_]_)|(?![^\W_]))|<(?=\S)|&(?=#?\w+
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|[-=:][-=: ]*$|---))")
 _FENCED = re.compile(r"^(`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^\1[`~]*[ \t]*$|\Z)", re.M | re.S)
 _HARMLESS_TAG = r"/?(?:u|sup|sub|br|table|thead|tbody|tr|t[dh](?: (?:col|row)span=\"\d+\")*) ?/?>"
-_LIVE = re.compile(rf"\\.|(!(?=\[))(?:\[)|(<)(?!{_HARMLESS_TAG}|https?://)(?=[A-Za-z/!?])")
+_INERT = r"\\.|(?<!`)`[^`|\n]+`(?!`)"
+_LIVE = re.compile(rf"{_INERT}|(!\[)|(<)(?!{_HARMLESS_TAG}|https?://)(?=[A-Za-z/!?])")
 _SUPERSCRIPTS = str.maketrans("0123456789+-()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾")
 
 

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from liteparse import LiteParse
+from liteparse.parser import LiteParse
 from liteparse.types import ParsedPage, ParseError, ParseResult
 
 from doctray.model.problems import Cause, Trouble

@@ -16,7 +16,7 @@ from doctray.services.local.parser.markup import (
 from doctray.services.local.parser.outcome import Parsed, counted, damaged, needs_ocr, unsupported
 
 _ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1250", "cp1251"),
     *("cp932", "gb18030", "cp949"),
 ]
 _WEB_SUFFIXES = {".html", ".htm", ".xhtml"}
@@ -28,7 +28,7 @@ _WEB_START = re.compile(
     r"\s*+(?:(?><\?xml.*?>|<!--.*?-->)\s*+)*+<(?:!doctype\s+html|html|head|body|meta|table)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _LAID_OUT = re.compile(r"^[ \t]|\t|   ", re.MULTILINE)
 
 
@@ -40,10 +40,15 @@ def read_text(data: bytes, suffix: str) -> Parsed:
         raise damaged() if suffix in _BINARY_SUFFIXES else unsupported(suffix)
     text = data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n")
     parsed = _read_decoded(_CONTROL.sub("", text), suffix)
+    notes = list(parsed.notes)
+    if not data.isascii() and not encoding.lower().startswith("utf"):
+        notes.append(
+            f"The text seems to be encoded as {encoding}. "
+            "If letters look wrong, save the file as UTF-8 and send it again."
+        )
     if unreadable := text.count("\ufffd"):
-        note = f"Not read: {counted(unreadable, 'character')}, shown as \ufffd. Save it as UTF-8."
-        return replace(parsed, notes=(*parsed.notes, note))
-    return parsed
+        notes.append(f"Not read: {counted(unreadable, 'character')}, shown as \ufffd.")
+    return replace(parsed, notes=tuple(notes))
 
 
 def _read_decoded(text: str, suffix: str) -> Parsed:

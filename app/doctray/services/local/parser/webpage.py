@@ -9,7 +9,13 @@ from lxml import etree, html
 
 from doctray.services.local.parser.convert import to_markdown
 from doctray.services.local.parser.markup import raised
-from doctray.services.local.parser.outcome import Parsed, counted, past_limit, pictures_note
+from doctray.services.local.parser.outcome import (
+    Parsed,
+    counted,
+    needs_ocr,
+    past_limit,
+    pictures_note,
+)
 from doctray.services.local.parser.package import zipped
 from doctray.services.local.parser.strays import rescue_strays
 
@@ -40,7 +46,11 @@ _HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 # Browsers read on past these, but libxml2 stops.
 _PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-_NOT_IN_XML = re.compile(r"[\x0b\x0c\ufffe\uffff]|&#(?:0*1[12]|x0*[bc]);", re.IGNORECASE)
+_NOT_IN_XML = re.compile(
+    r"[\x0b\x0c\ufffe\uffff]|&#0*(?:[12]?\d|3[01]|6553[45])(?!\d)(?<!#10);?"
+    r"|&#x0*(?:1?[\da-f]|fff[ef])(?![\da-f])(?<!xa);?",
+    re.IGNORECASE,
+)
 
 
 def read_webpage(text: str) -> Parsed:
@@ -74,7 +84,10 @@ def _remove_unreadable(page: html.HtmlElement) -> list[str]:
         element.tag = "template"
     etree.strip_elements(page, "template", with_tail=False)
 
-    notes = pictures_note(sum(1 for _ in page.iter(*_PICTURES)))
+    pictures = sum(1 for _ in page.iter(*_PICTURES))
+    if pictures and not any(map(str.strip, page.itertext())):
+        raise needs_ocr("This page holds only pictures")
+    notes = pictures_note(pictures)
     if embedded := sum(1 for _ in page.iter(*_EMBEDDED)):
         notes.append(f"Not read: {counted(embedded, 'embedded frame')}.")
     if hidden_texts:

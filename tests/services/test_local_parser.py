@@ -1,0 +1,224 @@
+"""PDF and Office documents, as an analyst would drop them on "This computer"."""
+
+import subprocess
+import sys
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import docx
+import openpyxl
+import pptx
+import pytest
+
+from doctray.model.problems import Cause, Trouble
+from doctray.model.results import PAGE_MARKER
+from doctray.services.local.parser import Parsed, package, parse, pdf
+from tests import documents
+from tests.documents import SALES
+
+SALES_TABLE = (
+    "| Region | Code | Revenue |\n| --- | --- | --- |\n"
+    "| North | 007 | 1,200 |\n| South | 012 | 950 |\n"
+)
+
+
+def read(path: Path, password: str | None = None, pages: str = "") -> Parsed:
+    return parse(path, path.name, password, pages)
+
+
+def refusal(path: Path, password: str | None = None, pages: str = "") -> Trouble:
+    with pytest.raises(Trouble) as caught:
+        read(path, password, pages)
+    return caught.value
+
+
+def test_the_sample_reads_with_its_headings_tables_and_pages():
+    parsed = read(Path(__file__).parents[2] / "resources" / "sample.pdf")
+    assert parsed.markdown.startswith("--- Page 1 ---\n\n# Quillmere Freight\n")
+    assert "\n\n--- Page 2 ---\n\n## Costs and profit\n" in parsed.markdown
+    assert "| North America | 2,740 | 2,260 | 21.2% | 5,900 |" in parsed.markdown
+    assert (parsed.page_count, parsed.notes) == (2, ())
+
+
+@pytest.mark.parametrize("name", ["report", "REPORT.DOCX", "report.csv"])
+def test_content_decides_the_type_whatever_the_name(tmp_path, name):
+    path = documents.pdf(tmp_path / "download", "Sales by region", table=SALES)
+    assert "| North | 007 | 1,200 |" in parse(path, name).markdown
+
+
+def test_a_locked_pdf_asks_for_its_password_and_says_when_it_is_wrong(tmp_path):
+    path = documents.encrypted_pdf(tmp_path / "pay.pdf", "Salaries for March")
+    missing, wrong = refusal(path), refusal(path, "guess")
+    assert missing.cause is wrong.cause is Cause.NEEDS_PASSWORD
+    assert "wrong" in str(wrong) and "wrong" not in str(missing) and "guess" not in str(wrong)
+    assert "Salaries for March" in read(path, documents.PASSWORD).markdown
+
+
+@pytest.mark.parametrize("build", [documents.scanned_pdf, documents.picture])
+def test_a_scan_or_photo_is_offered_to_a_service(tmp_path, build):
+    trouble = refusal(build(tmp_path / "receipt.pdf"))
+    assert trouble.cause is Cause.NEEDS_OCR
+    assert "service" in trouble.problem.advice
+
+
+def test_the_scanned_pages_of_a_contract_are_named(tmp_path):
+    parsed = read(documents.pdf(tmp_path / "c.pdf", "Terms", None, None, "Annex", None))
+    assert PAGE_MARKER.findall(parsed.markdown) == ["1", "2", "3", "4", "5"]
+    assert "scanned: pages 2-3, 5." in parsed.notes[0]
+
+
+def test_a_page_range_picks_pages_and_says_when_it_overshoots(tmp_path):
+    path = documents.pdf(tmp_path / "r.pdf", "Alpha", "Beta", "Gamma")
+    parsed = read(path, pages="2-9")
+    assert parsed.markdown == "--- Page 2 ---\n\nBeta\n\n--- Page 3 ---\n\nGamma\n"
+    assert parsed.page_count == 3
+    assert "past the end" in parsed.notes[0]
+    assert "has 3 pages" in str(refusal(path, pages="7"))
+
+
+def test_pages_past_the_cap_are_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(pdf, "MAX_PAGES", 2)
+    parsed = read(documents.pdf(tmp_path / "r.pdf", "Alpha", "Beta", "Gamma", "Delta"))
+    assert "Gamma" not in parsed.markdown
+    assert "pages 3-4" in parsed.notes[0]
+
+
+def test_text_in_a_pdf_cannot_load_a_picture_or_start_a_page(tmp_path):
+    text = 'See ![x](logo.png) and <img src="logo.png">\n\n\n\n--- Page 9 ---'
+    markdown = read(documents.pdf(tmp_path / "r.pdf", text)).markdown
+    assert "![" not in markdown and "\\<img" in markdown
+    assert PAGE_MARKER.findall(markdown) == ["1"]
+
+
+def test_a_word_table_gets_its_own_first_row_as_header(tmp_path):
+    parsed = read(documents.word(tmp_path / "r.docx", "Sales rose."), pages="1")
+    assert parsed.markdown == f"# Sales report\n\nSales rose.\n\n{SALES_TABLE}"
+    assert "ignored" in parsed.notes[0]
+
+
+def test_word_keeps_the_letterhead_and_footnote_marks_and_names_the_rest(tmp_path):
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "Quillmere Freight"
+    total = document.add_paragraph("Total 1,200")
+    total.add_run("1").font.superscript = True
+    document.add_comment(total.runs, "Check this")
+    document.add_picture(BytesIO(documents.picture_bytes()))
+    document.save(tmp_path / "r.docx")
+    parsed = read(tmp_path / "r.docx")
+    assert parsed.markdown == "Quillmere Freight\n\nTotal 1,200¹\n"
+    assert parsed.notes == ("Not read: 1 picture.", "Not read: 1 comment.")
+
+
+def test_a_scan_pasted_into_word_needs_ocr(tmp_path):
+    document = docx.Document()
+    document.add_picture(BytesIO(documents.picture_bytes()))
+    document.save(tmp_path / "scan.docx")
+    assert refusal(tmp_path / "scan.docx").cause is Cause.NEEDS_OCR
+
+
+def test_whatever_a_workbook_hides_is_named(tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Sales"
+    for row in [*SALES, ["Draft", "999", "1"], ["Sum", "", "=SUM(C2:C3)"]]:
+        sheet.append(row)
+    sheet.row_dimensions[4].hidden = sheet.column_dimensions["B"].hidden = True
+    book.create_sheet("Workings").sheet_state = "hidden"
+    book.save(tmp_path / "r.xlsx")
+    parsed = read(tmp_path / "r.xlsx")
+    assert "Draft" not in parsed.markdown
+    assert "“Sales”: hidden row 4; hidden column B; 1 formula with no saved" in parsed.notes[0]
+    assert parsed.notes[1] == "Not read: hidden sheet “Workings”."
+
+
+def test_a_title_and_gaps_on_a_sheet_leave_the_table_as_it_was(tmp_path):
+    rows = [["Sales in March"], [], *SALES[:2], [], SALES[2]]
+    parsed = read(documents.workbook(tmp_path / "r.xlsx", {"Sales": rows}))
+    assert parsed.markdown == f"Sales in March\n\n{SALES_TABLE}"
+
+
+def test_tables_that_share_a_sheet_come_apart(tmp_path):
+    beside = [SALES[0], [*SALES[1], "", "Tax", "Rate"], [*SALES[2], "", "VAT", 21]]
+    rows = [*beside, [], ["Team", "Staff"], ["Depot", 12]]
+    assert read(documents.workbook(tmp_path / "r.xlsx", {"Sales": rows})).markdown == (
+        f"{SALES_TABLE}\n| Tax | Rate |\n| --- | --- |\n| VAT | 21 |\n"
+        "\n| Team | Staff |\n| --- | --- |\n| Depot | 12 |\n"
+    )
+
+
+def test_slides_keep_their_numbers_round_a_hidden_one(tmp_path):
+    path = documents.slides(
+        tmp_path / "d.pptx", "Sales", "Draft", "", "Plan", table=SALES, hidden=[2]
+    )
+    parsed = read(path)
+    assert parsed.markdown == (
+        f"--- Page 1 ---\n\n## Sales\n\n{SALES_TABLE}"
+        "\n--- Page 3 ---\n\n--- Page 4 ---\n\n## Plan\n"
+    )
+    assert (parsed.page_count, parsed.notes) == (4, ("Not read: hidden slide 2.",))
+    assert read(path, pages="4").markdown == "--- Page 4 ---\n\n## Plan\n"
+
+
+def test_slides_that_are_only_pictures_need_ocr(tmp_path):
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Blank"))
+    slide.shapes.add_picture(BytesIO(documents.picture_bytes()), 0, 0)
+    deck.save(tmp_path / "d.pptx")
+    assert refusal(tmp_path / "d.pptx").cause is Cause.NEEDS_OCR
+
+
+def test_rich_text_is_read_too(tmp_path):
+    (tmp_path / "memo.doc").write_bytes(rb"{\rtf1\ansi Sales {\b rose}.\par}")
+    assert read(tmp_path / "memo.doc").markdown == "Sales **rose**.\n"
+
+
+@pytest.mark.parametrize(
+    ("build", "name"),
+    [
+        (documents.pdf, "r.pdf"),
+        (documents.word, "r.docx"),
+        (documents.workbook, "r.xlsx"),
+        (documents.slides, "r.pptx"),
+    ],
+)
+def test_half_a_download_is_called_damaged(tmp_path, build, name):
+    path = build(tmp_path / name)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert "damaged" in str(refusal(path))
+
+
+def test_a_document_without_text_never_succeeds(tmp_path):
+    (tmp_path / "blank.txt").write_text(" \n\n")
+    (tmp_path / "empty.csv").touch()
+    documents.pdf(tmp_path / "blank.pdf", "")
+    documents.workbook(tmp_path / "blank.xlsx", {"One": [], "Two": []})
+    documents.slides(tmp_path / "blank.pptx", "")
+    for path in tmp_path.iterdir():
+        assert "no text" in str(refusal(path)), path.name
+
+
+def test_a_zip_of_files_is_turned_down_with_what_can_be_read(tmp_path):
+    with ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("a.txt", "Sales")
+    assert "can't read this .zip file" in str(refusal(tmp_path / "all.zip"))
+
+
+def test_a_document_that_unpacks_too_far_is_refused_unopened(tmp_path, monkeypatch):
+    monkeypatch.setattr(package, "MAX_UNPACKED_MB", 1)
+    path = documents.workbook(tmp_path / "r.xlsx")
+    with ZipFile(path, "a", ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(2**21))
+    assert "more than 1 MB" in str(refusal(path))
+
+
+def test_a_csv_loads_no_pdf_or_office_library(tmp_path):
+    (tmp_path / "r.csv").write_text("a,b\n1,2\n")
+    script = (
+        "import pathlib, sys; from doctray.services.local.parser import parse;"
+        "parse(pathlib.Path(sys.argv[1]), 'r.csv');"
+        "print(sorted({'liteparse', 'anydoc', 'lxml'} & set(sys.modules)))"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, tmp_path / "r.csv"]).strip() == b"[]"
+    )
