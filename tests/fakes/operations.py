@@ -99,6 +99,9 @@ class OperationsService(JobReads):
     def _check_document(self, operation: str, body: dict[str, Any], document: Document) -> None:
         check_file_type(document.name)
 
+    def _created_headers(self, job: Job) -> dict[str, str]:
+        return {}
+
     def _check_replay(self, job: Job) -> None:
         """A chance to refuse a create that repeats this job's key."""
 
@@ -133,7 +136,8 @@ class OperationsService(JobReads):
         if wait and not call.request.fault:
             await self._hold_until_ended(job, wait)
             view = self._view(job, fresh=is_new)
-        return json_answer(view, 200 if view["status"] in FINAL or not is_new else 202)
+        status = 200 if view["status"] in FINAL or not is_new else 202
+        return json_answer(view, status, self._created_headers(job))
 
     def _replayed(self, scoped_key: tuple[str, Any], operation: str, body: dict) -> Job | None:
         job = self._jobs_by_key.get(scoped_key)

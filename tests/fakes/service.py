@@ -208,9 +208,8 @@ class FakeService(Settings):
         kind = call.request.fault = fault and fault.kind
         request_id = new_id()
 
-        answer = Answer(502, ERROR_PAGE, "text/html")
-        if not fault or fault.after_work:
-            answer = await self._answer(call, request_id)
+        works = not fault or fault.after_work
+        answer = await self._answer(call, request_id) if works else Answer()
         if kind == "stall":
             await asyncio.sleep(self.stall_seconds)
         if kind in ("stall", "lost") or http.transport is None:
