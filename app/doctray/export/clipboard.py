@@ -24,12 +24,12 @@ _BREAK_IN_CELL = '<br style="mso-data-placement:same-cell">'
 def for_excel(rows: Sequence[Sequence[str]]) -> tuple[str, str]:
     """Tab-separated text and HTML. Offer both: only the HTML can say that 007 is text."""
     columns = [[writable(text) for text in texts] for texts in zip_longest(*rows, fillvalue="")]
-    by_column = [Evidence.of(texts[1:]) for texts in columns]
-    whole = Evidence.of(text for texts in columns for text in texts)
     typed = []
-    for texts, evidence in zip(columns, by_column, strict=True):
+    for texts in columns:
+        # Only its own column counts as evidence, since the printed text can't be kept beside it.
+        evidence = Evidence.of(texts[1:])
         kind = evidence.column_kind(texts[0])
-        typed.append([(text, convert(text, kind, (evidence, whole)).cell) for text in texts])
+        typed.append([(text, convert(text, kind, [evidence]).cell) for text in texts])
     cells = list(zip(*typed, strict=True))
     tabbed = io.StringIO()
     csv.writer(tabbed, "excel-tab", lineterminator="\n").writerows(

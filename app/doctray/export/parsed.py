@@ -100,9 +100,10 @@ class TableSheets:
         sheet.declare(*headings)
         page = f", page {table.first_page}" if table.first_page else ""
         sheet.add({headings[0]: Cell(f"{name}{page}", mark=Mark.HEADING)})
-        sheet.add(
-            {h: Cell(title, mark=Mark.HEADING) for h, title in zip(headings, titles, strict=True)}
-        )
+        header = dict(zip(headings, titles, strict=True))
+        if table.first_page != table.last_page:
+            header[_PAGE] = _PAGE.title
+        sheet.add({heading: Cell(title, mark=Mark.HEADING) for heading, title in header.items()})
         return sheet, headings, place
 
 

@@ -59,7 +59,8 @@ def _complete_header(grid: Grid) -> None:
 
 def _may_name(line: Line, fragment: Fragment) -> bool:
     is_words = any(map(str.isalpha, line.text)) and not line.text.startswith(("![", "<!", "</"))
-    return is_words and line.page == fragment.first_page and len(line.text) <= _LONGEST_TITLE
+    is_title = len(line.text) <= _LONGEST_TITLE or line.text.startswith(("#", "**"))
+    return is_words and is_title and line.page == fragment.first_page
 
 
 def _begin(fragment: Fragment, title: Line | None) -> Table:

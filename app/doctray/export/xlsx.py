@@ -38,6 +38,7 @@ _HEADER = {
     "bold": True,
     "text_wrap": True,
     "valign": "top",
+    "align": "left",
     "indent": 1,
     "bg_color": "#1F3A5F",
     "font_color": "#FFFFFF",
