@@ -10,6 +10,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from doctray.model.problems import Cause, Trouble
 from doctray.model.results import PAGE_MARKER
@@ -82,6 +83,16 @@ def test_pages_past_the_cap_are_named(tmp_path, monkeypatch):
     parsed = read(documents.pdf(tmp_path / "r.pdf", "Alpha", "Beta", "Gamma", "Delta"))
     assert "Gamma" not in parsed.markdown
     assert "pages 3-4" in parsed.notes[0]
+
+
+def test_a_stamp_up_the_margin_is_kept_once(tmp_path):
+    canvas = Canvas(str(tmp_path / "r.pdf"))
+    for line in range(40):
+        canvas.drawString(72, 760 - 16 * line, f"Clause {line} applies to every shipment made.")
+    canvas.rotate(90)
+    canvas.drawString(100, -20, "Received 3 March")
+    canvas.save()
+    assert read(tmp_path / "r.pdf").markdown.count("Received 3 March") == 1
 
 
 def test_text_in_a_pdf_cannot_load_a_picture_or_start_a_page(tmp_path):

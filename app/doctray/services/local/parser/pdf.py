@@ -9,7 +9,7 @@ from liteparse.types import ParsedPage, ParseError, ParseResult
 from doctray.model.problems import Cause, Trouble
 from doctray.model.recipes import page_ranges
 from doctray.model.results import page_marker
-from doctray.services.local.parser.markup import disarm
+from doctray.services.local.parser.markup import disarm, escape_inline, escape_line_start
 from doctray.services.local.parser.outcome import (
     Parsed,
     damaged,
@@ -23,6 +23,7 @@ MAX_PAGES = 1_000
 _STAMP_LENGTH = 100  # A scanner's stamp or a page number, as opposed to a page's own text.
 _EMPTY_FENCE = re.compile(r"```text\s*```")
 _TABLE_BORDER = re.compile(r"^---\n\n(?=\|)|(?<=\|)\n\n---$", re.MULTILINE)
+_NOT_LETTERS = re.compile(r"</?(?:u|su[bp])>|[\W_]+?")
 # liteparse takes ordinary words for superscripts when neighbouring columns are out of step.
 _RAISED_WORDS = re.compile(r"<(su[pb])>((?=[^<]*[^\W\d]{2})[^<]*)</\1>")
 
@@ -91,7 +92,16 @@ def _extract(data: bytes, password: str | None, ranges: list[tuple[int, int]]) -
 
 def _markdown(page: ParsedPage) -> str:
     text = _TABLE_BORDER.sub("", _EMPTY_FENCE.sub("", page.markdown))
-    return disarm(_RAISED_WORDS.sub(r"\2", text).strip())
+    text = _RAISED_WORDS.sub(r"\2", text)
+    return "\n\n".join([disarm(text).strip(), *_sideways_lines(page, text)]).strip()
+
+
+def _sideways_lines(page: ParsedPage, markdown: str) -> list[str]:
+    """liteparse leaves text that runs up the margin, such as a stamp, out of its Markdown."""
+    turned = dict.fromkeys(item.text.strip() for item in page.text_items if item.rotation)
+    kept = _NOT_LETTERS.sub("", markdown) if turned else ""
+    lost = (line for line in turned if _NOT_LETTERS.sub("", line) not in kept)
+    return [escape_line_start(escape_inline(line)) for line in lost]
 
 
 def _is_scan(page: ParsedPage, text: str) -> bool:
