@@ -93,7 +93,7 @@ def _extract(data: bytes, password: str | None, ranges: list[tuple[int, int]]) -
 def _markdown(page: ParsedPage) -> str:
     text = _TABLE_BORDER.sub("", _EMPTY_FENCE.sub("", page.markdown))
     text = _RAISED_WORDS.sub(r"\2", text)
-    return "\n\n".join([disarm(text).strip(), *_sideways_lines(page, text)]).strip()
+    return "\n\n".join([disarm(text.strip()), *_sideways_lines(page, text)]).strip("\n")
 
 
 def _sideways_lines(page: ParsedPage, markdown: str) -> list[str]:
