@@ -1,15 +1,20 @@
 """Accounts, and what the service behind one can do."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from doctray.model.problems import Cause, Problem, Trouble
 from doctray.model.states import Operation
 
+if TYPE_CHECKING:
+    from doctray.model.recipes import Recipe
+
 LOCAL = "local"  # The id, name and service of the account that every ledger has.
+LOCAL_TITLE = "This computer"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,15 +24,18 @@ class Account:
     service: str
     url: str = ""
     key_env: str | None = None  # Read the key from this variable instead of the keyring.
+    key_changed_at: float = 0  # Tells a process that is working it to read the key again.
     save_history: bool = False  # Save results that were sent from elsewhere.
     erase_saved: bool = False  # Delete our jobs from the service once saved and verified.
     paused: bool = False  # By the user: nothing new is sent; results still arrive.
     problem: Problem | None = None  # Why work has stopped, when it has.
+    wants_history: bool = False  # Asked for by any process; done by the one that holds it.
+    history_problem: Problem | None = None
     history_seen: float | None = None  # History is complete up to this time.
 
     @property
     def title(self) -> str:
-        return "This computer" if self.id == LOCAL else self.name
+        return LOCAL_TITLE if self.id == LOCAL else self.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +64,7 @@ class Abilities:
     takes_links: bool = False
     lists_history: bool = False
     reuses_parse_for: frozenset[Operation] = frozenset()
+    refuses: Callable[["Recipe"], str | None] = lambda recipe: None  # Limits of its own.
     replay_hours: float = 24  # How long an idempotency key is trusted to be remembered.
 
     @property
@@ -64,6 +73,22 @@ class Abilities:
 
     def size_limit(self, name: str) -> int:
         return self.max_bytes_by_suffix.get(PurePath(name).suffix.lower(), self.max_bytes)
+
+    def why_not(self, recipe: "Recipe") -> str | None:
+        """Why it can't run this recipe. An option is never dropped in silence."""
+        honoured = self.operations.get(recipe.operation)
+        if honoured is None:
+            return f"{self.title} can't {recipe.operation} documents."
+        chosen = recipe.model_dump(exclude_defaults=True, exclude={"name", "operation"})
+        if unknown := sorted(chosen.keys() - honoured):
+            return f"{self.title} has no “{unknown[0].replace('_', ' ')}” option."
+        providers = {provider.id: provider for provider in self.providers}
+        for name in recipe.providers or list(providers)[:1]:
+            if name not in providers:
+                return f"{self.title} has no provider “{name}”. It has {', '.join(providers)}."
+            if lacking := set(recipe.outputs) - set(providers[name].outputs):
+                return f"{providers[name].title} doesn't give {', '.join(sorted(lacking))}."
+        return self.refuses(recipe)
 
 
 def checked_base_url(text: str) -> str:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from doctray.model.problems import Cause, Problem, redact
+from doctray.model.recipes import Recipe
 from doctray.model.states import AT_SERVICE, FINAL, UNSENT, ResultState, Standing, Status
 
-if TYPE_CHECKING:
-    from doctray.model.recipes import Recipe
-
 ONLY = ""  # The key of a job's output when it has just one.
+
+Body = bytes | Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Source:
 
     def claim(self, recipe: Recipe) -> str | None:
         """Equal for the same work on the same content; unknown until a file has been read."""
-        identity = self.url or self.sha256
+        identity = self.url or self.sha256 or self.parsed_as
         return identity and hashlib.sha256(f"{recipe.fingerprint} {identity}".encode()).hexdigest()
 
 
@@ -66,6 +67,7 @@ class Output:
     expires_at: float | None = None
     folder: str | None = None  # Relative to the archive, with forward slashes.
     problem: Problem | None = None  # Why there is no result.
+    inherited: bool = False  # Saved by the job that this one retries, so not asked for again.
     notes: tuple[str, ...] = ()  # Warnings, disclosures, and files that were gone for good.
     seconds: float | None = None
     cost: Cost = Cost()
@@ -77,6 +79,8 @@ class Request:
 
     body: str = field(repr=False)
     dialect: str = ""
+    has_password: bool = False
+    sends_file: bool = False  # The file goes with the create, so a replay needs it unchanged.
     handle: dict[str, Any] = field(default_factory=dict)  # The upload; only its service reads it.
 
 
@@ -123,7 +127,8 @@ class Job:
     claim: str | None = None
     again: bool = False  # The user asked to run it although a result may exist.
     status: Status = Status.WAITING
-    problem: Problem | None = None
+    problem: Problem | None = None  # Why it failed, or what it needs from the user.
+    stuck: Problem | None = None  # What keeps going wrong with a step that is still being tried.
     upload: dict[str, Any] | None = field(default=None, repr=False)  # To resume a chunked one.
     request: Request | None = None
     sent: FirstSend | None = None
@@ -139,6 +144,7 @@ class Job:
     wants_cancel: bool = False
     wants_erase: bool = False
     wants_refresh: bool = False
+    wants_retry: bool = False  # Start a new job for what it lacks, once what it has is saved.
     erased: bool = False
 
     @property
@@ -195,9 +201,57 @@ class Job:
 
     @property
     def standing(self) -> Standing:
-        lost = self.result is ResultState.EXPIRED
-        if (self.problem or lost) and (self.is_ours or self.wants_save):
+        if self.stuck:
             return Standing.ATTENTION
-        if self.status not in FINAL or self.step in (Step.SAVE, Step.ERASE):
+        if self.step is Step.SAVE or (self.status not in FINAL and not self.problem):
             return Standing.ACTIVE
-        return Standing.DONE
+        wrong = self.problem or any(o.state is ResultState.EXPIRED for o in self.outputs)
+        return Standing.ATTENTION if wrong and (self.is_ours or self.wants_save) else Standing.DONE
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether everything that was asked for is on disk."""
+        return self.status is Status.SUCCEEDED and all(
+            output.state is ResultState.SAVED for output in self.outputs
+        )
+
+    def with_output(self, output: Output) -> Job:
+        others = (other for other in self.outputs if other.key != output.key)
+        return replace(self, outputs=tuple(sorted([*others, output], key=lambda o: o.key)))
+
+    def successor(self) -> Job:
+        """The retry of this job: a new key and a new upload, for only what is not saved."""
+        source = self.source
+        if source.url:
+            refused = self.problem is not None and self.problem.cause is Cause.LINK_REFUSED
+            source = Source(source.name, url=source.url, fetch_here=source.fetch_here or refused)
+        return Job(
+            account_id=self.account_id,
+            batch_id=self.batch_id,
+            operation=self.operation,
+            source=source,
+            place=self.place,
+            created_at=self.created_at,
+            recipe=self.recipe,
+            claim=self.claim,
+            again=self.again,
+            problem=self.problem if self.needs_password else None,
+            outputs=tuple(
+                replace(output, inherited=True)
+                for output in self.outputs
+                if output.state is ResultState.SAVED
+            ),
+            wants_save=self.wants_save,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """Everything that goes into one result folder. What is large waits in a scratch file."""
+
+    raw: Body  # The service's own result.
+    markdown: Body | None = None
+    findings: Body | None = None
+    files: dict[str, Body] = field(default_factory=dict)  # By path, under files/.
+    pages_pdf: str | None = None
+    notes: tuple[str, ...] = ()

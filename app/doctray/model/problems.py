@@ -1,6 +1,9 @@
 """What went wrong, in the analyst's words, and the cause that decides what happens next."""
 
+import errno
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -19,6 +22,8 @@ class Cause(StrEnum):
     ZERO_RETENTION = "zero_retention"
     DISK = "disk"
     STILL_WRITING = "still_writing"
+    LINK_DOWN = "link_down"
+    OTHER_KEY = "other_key"
     NEEDS_PASSWORD = "needs_password"
     # DocTray takes another way round these by itself.
     AT_CAPACITY = "at_capacity"
@@ -30,6 +35,7 @@ class Cause(StrEnum):
     REFUSED = "refused"
     GONE = "gone"
     UNCONFIRMED = "unconfirmed"
+    KEY_TOO_OLD = "key_too_old"
     IGNORED = "ignored"
     # These are about a request of the user's, or about DocTray itself.
     BAD_INPUT = "bad_input"
@@ -82,3 +88,18 @@ class Trouble(Exception):
 
     def __str__(self) -> str:
         return str(self.problem)
+
+
+@contextmanager
+def disk_trouble(what: str) -> Iterator[None]:
+    """Turn a failure to write `what` into a reason to wait, since disks come back."""
+    try:
+        yield
+    except OSError as error:
+        advice = (
+            "Free some space; DocTray carries on by itself."
+            if error.errno in (errno.ENOSPC, errno.EDQUOT)
+            else "Check the drive and its permissions; DocTray keeps trying."
+        )
+        reason = error.strerror or error
+        raise Trouble.of(Cause.DISK, f"Can't write {what}: {reason}.", advice) from error

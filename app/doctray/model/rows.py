@@ -43,7 +43,7 @@ class Entry:
 
     @property
     def problem(self) -> Problem | None:
-        return self.job.problem if self.job else self.skipped
+        return (self.job.stuck or self.job.problem) if self.job else self.skipped
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +54,7 @@ class Found:
     folders: tuple[str, ...] = ()  # From the dropped folder down to the file.
     skipped: Problem | None = None
     repeat: bool = False
+    parsed_by: Job | None = None  # A paid parse of it that another operation may build on.
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,8 @@ import json
 from typing import Any
 from urllib.parse import unquote
 
+from pydantic import TypeAdapter, ValidationError
+
 from doctray.model.problems import Cause, Trouble
 
 Schema = dict[str, Any]
@@ -18,8 +20,11 @@ _MAX_HOPS = 32
 _SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number"}
 _TYPES = {*_SCALARS.values(), "object", "array"}
 _WRAPPERS = ("schema", "json_schema", "input_schema", "parameters")
-_KEPT = {"type", "properties", "items", "required", "description", "title", "enum"}
-_KEPT_ON_LISTS = {"maxItems": int, "uniqueItems": bool}
+_KEPT_ON_LISTS: dict[str, TypeAdapter[Any]] = {
+    "maxItems": TypeAdapter(int),
+    "uniqueItems": TypeAdapter(bool),
+}
+_KEPT = {"type", "properties", "items", "required", "description", "title", "enum", *_KEPT_ON_LISTS}
 # A default is left out too: it would invite a value that the document doesn't hold.
 _SAYS_NOTHING = {"definitions", "default", "nullable", "additionalProperties", "discriminator"}
 _SHAPE = 'A schema looks like {"type": "object", "properties": {"total": {"type": "number"}}}.'
@@ -90,7 +95,7 @@ class _Reducer:
             if isinstance(node.get("items"), list) or "prefixItems" in node:
                 raise _fault(path, "is a list with fixed positions", "Use named fields instead.")
             plain["items"], _ = self.plain(node.get("items", {}), (*path, "[]"), within)
-            plain |= {k: node[k] for k, t in _KEPT_ON_LISTS.items() if type(node.get(k)) is t}
+            plain |= {key: node[key] for key in _KEPT_ON_LISTS if key in node}
         elif choices := [choice for choice in node.get("enum", []) if choice is not None]:
             plain["enum"] = [str(c) for c in choices] if kind == "string" else choices
         nullable = node.get("nullable") is True or None in node.get("enum", [])
@@ -157,7 +162,12 @@ def _well_formed(node: object, path: _Path) -> Schema:
         return {}
     if not isinstance(node, dict):
         raise _fault(path, "is a value where its definition should be", _SHAPE)
-    own = dict(node)
+    own = {key: value for key, value in node.items() if value is not None or key == "const"}
+    for key in _KEPT_ON_LISTS.keys() & own.keys():
+        try:
+            own[key] = _KEPT_ON_LISTS[key].validate_python(own[key])
+        except ValidationError:
+            raise _fault(path, f"has an unusable value after “{key}”") from None
     if isinstance(own.get("required"), bool):  # The oldest drafts put it on the field.
         del own["required"]
     for key in ("required", "enum", "allOf", "anyOf", "oneOf"):
@@ -186,7 +196,7 @@ def _either(options: list[Schema], path: _Path) -> Schema:
 
 
 def _type_of(node: Schema, path: _Path) -> str:
-    types = {str(name) for name in _listed(node.get("type"))} - {"null"}
+    types = {str(name).lower() for name in _listed(node.get("type"))} - {"null"}
     if unknown := types - _TYPES:
         raise _fault(
             path, f"has the unknown type “{min(unknown)}”", f"Use {', '.join(sorted(_TYPES))}."
@@ -218,8 +228,7 @@ def _constraints(node: Schema) -> Schema:
     return {
         key: value
         for key, value in node.items()
-        if key not in _KEPT | _SAYS_NOTHING | _KEPT_ON_LISTS.keys()
-        and not key.startswith(("$", "x-"))
+        if key not in _KEPT | _SAYS_NOTHING and not key.startswith(("$", "x-"))
     }
 
 

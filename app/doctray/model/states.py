@@ -40,17 +40,21 @@ class Standing(StrEnum):
     DONE = "done"
 
 
+WARNING_HOURS = (48, 24, 2)  # Before an unsaved result expires, unless the user says otherwise.
+
 UNSENT = frozenset({Status.WAITING, Status.UPLOADING})
 AT_SERVICE = frozenset({Status.QUEUED, Status.RUNNING})
 FINAL = frozenset({Status.SUCCEEDED, Status.FAILED, Status.CANCELLED})
 
 _ANSWERED = AT_SERVICE | FINAL
+# Unconfirmed, when the ledger comes from a backup that may be older than the send.
+_BEFORE_SENDING = UNSENT | {Status.SUBMITTING, Status.UNCONFIRMED, Status.FAILED, Status.CANCELLED}
 _MOVES = {
-    Status.WAITING: {Status.UPLOADING, Status.FAILED, Status.CANCELLED},
-    Status.UPLOADING: {Status.WAITING, Status.SUBMITTING, Status.FAILED, Status.CANCELLED},
+    Status.WAITING: _BEFORE_SENDING,
+    Status.UPLOADING: _BEFORE_SENDING,
     # Back to waiting only when the service refused the one send there was.
     Status.SUBMITTING: _ANSWERED | {Status.WAITING, Status.UNCONFIRMED},
-    Status.UNCONFIRMED: _ANSWERED,
+    Status.UNCONFIRMED: _ANSWERED | {Status.SUBMITTING},
     Status.QUEUED: _ANSWERED,
     Status.RUNNING: _ANSWERED,
 }

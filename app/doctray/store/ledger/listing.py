@@ -1,0 +1,65 @@
+"""The job table as plain values, for scripts. It imports little, so that it starts quickly."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from doctray.model.states import WARNING_HOURS
+from doctray.store.home import Home
+from doctray.store.ledger.opening import connect, ledger_trouble
+
+
+def listing(
+    home: Home,
+    status: str | None,
+    account: str | None,
+    expiring_before: float | None,
+    limit: int | None,
+) -> Iterator[dict[str, Any]]:
+    """Newest batch first. `status` may also be the state of a result, such as "expired"."""
+    with ledger_trouble(home), closing(connect(home.ledger)) as db:
+        db.row_factory = sqlite3.Row
+        rows = db.execute(
+            """SELECT e.id, e.name, batches.name AS batch, accounts.name AS account, e.operation,
+                e.status, nullif(e.result, 'none') AS result,
+                iif(e.account_id = 'local', NULL, jobs.remote_id) AS remote_id,
+                coalesce(
+                    jobs.error,
+                    json_extract(e.skipped, '$.message'),
+                    iif(e.standing = 'active', accounts.error, NULL)
+                ) AS error,
+                strftime('%Y-%m-%dT%H:%M:%SZ', e.expires_at, 'unixepoch') AS expires_at,
+                jobs.folder AS archive
+            FROM batches
+            CROSS JOIN entries AS e INDEXED BY entries_by_batch
+                ON e.batch_id = batches.id AND NOT e.hidden
+            JOIN accounts ON accounts.id = e.account_id
+            LEFT JOIN jobs ON jobs.id = e.job_id
+            WHERE EXISTS (
+                    SELECT 1 FROM tallies AS t JOIN accounts AS a ON a.id = t.account_id
+                    WHERE t.batch_id = batches.id AND t.n
+                    AND (?1 ISNULL OR ?1 IN (t.status, t.result))
+                    AND (?2 ISNULL OR a.name = ?2 COLLATE NOCASE)
+                    AND (?3 ISNULL OR t.result = 'remote'))
+                AND (?1 ISNULL OR ?1 IN (e.status, e.result))
+                AND (?2 ISNULL OR accounts.name = ?2 COLLATE NOCASE)
+                AND (?3 ISNULL OR e.expires_at <= ?3)
+            ORDER BY batches.id DESC, e.id LIMIT coalesce(?4, -1)""",
+            [status, account, expiring_before, limit],
+        )
+        yield from map(dict, rows)
+
+
+def stored_settings(home: Home) -> tuple[Path, float]:
+    """The archive's place and the earliest warning in hours, without loading pydantic."""
+    settings = json.loads(home.settings.read_bytes()) if home.settings.exists() else {}
+    hours = max(settings.get("warning_hours", WARNING_HOURS), default=0)
+    return Path(settings.get("archive") or home.default_archive), hours
+
+
+def account_names(home: Home) -> list[str]:
+    with ledger_trouble(home), closing(connect(home.ledger)) as db:
+        return [name for (name,) in db.execute("SELECT name FROM accounts")]
