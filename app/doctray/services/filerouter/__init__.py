@@ -1,0 +1,1 @@
+"""FileRouter, in its two dialects: "documents" (current) and "inline"."""

@@ -1,0 +1,1 @@
+"""HTTP that every remote service shares."""

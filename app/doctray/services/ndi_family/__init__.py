@@ -1,0 +1,1 @@
+"""What NDI and Nace Console share: operations, jobs and results."""
