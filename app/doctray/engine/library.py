@@ -1,0 +1,111 @@
+"""Using what is saved: searching it, and exporting it."""
+
+import asyncio
+import multiprocessing
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from doctray.engine.actions import Actions
+from doctray.engine.context import Context
+from doctray.export.documents import Document, Exported
+from doctray.model.hits import Hit
+from doctray.model.problems import Trouble
+from doctray.model.rows import Entry, Selection
+from doctray.store.home import Home
+from doctray.store.ledger import folders, records
+from doctray.store.ledger.opening import connect
+from doctray.store.saved import read_result
+from doctray.store.search import SearchIndex
+
+_INDEXED_AT_ONCE = 100
+_READ_AT_ONCE = 500
+
+
+class Library:
+    def __init__(self, context: Context, actions: Actions) -> None:
+        self._context = context
+        self._actions = actions
+        self._index = SearchIndex(context.home.search_index)
+        self._searcher = ThreadPoolExecutor(1, "search")
+        self._indexing = asyncio.Lock()
+
+    async def search(self, words: str, limit: int = 50) -> list[tuple[Entry, Hit]]:
+        """Best first, among the results that have been indexed."""
+        hits = await asyncio.wrap_future(self._searcher.submit(self._index.find, words, limit))
+        entries = await self._context.ledger.read(folders.entries_in, [hit.folder for hit in hits])
+        return [(entries[hit.folder], hit) for hit in hits if hit.folder in entries]
+
+    async def index_some(self) -> bool:
+        """Whether there was anything to index."""
+        context = self._context
+        async with self._indexing:
+            if await asyncio.wrap_future(self._searcher.submit(lambda: self._index.is_new)):
+                await context.ledger.write(folders.forget_index)
+            some = await context.ledger.read(folders.unindexed, _INDEXED_AT_ONCE)
+            if not some or not await asyncio.to_thread(context.archive.is_present):
+                return False
+            await context.workers.run(_index, context.home.search_index, context.archive.root, some)
+            await context.ledger.write(folders.set_indexed, some, True)
+            return not await asyncio.wrap_future(self._searcher.submit(lambda: self._index.is_new))
+
+    async def reindex(self, folder: Path) -> None:
+        """After a correction."""
+        name = folder.relative_to(self._context.archive.root).as_posix()
+        await self._context.ledger.write(folders.set_indexed, [name], False)
+
+    async def export(
+        self, selection: Selection, target: Path, on_progress: Callable[[int, int], None]
+    ) -> Exported:
+        """`on_progress` gets how many documents are done, and how many there are."""
+        context, loop = self._context, asyncio.get_running_loop()
+        ids = await self._actions.entry_ids(selection)
+        await asyncio.to_thread(context.archive.require)
+        receiver, sender = multiprocessing.Pipe(duplex=False)
+
+        def relay() -> None:
+            with receiver, suppress(EOFError, OSError):
+                while (done := receiver.recv()) is not None:
+                    loop.call_soon_threadsafe(on_progress, done, len(ids))
+
+        relaying = asyncio.create_task(asyncio.to_thread(relay))
+        try:
+            root = context.archive.root
+            return await context.workers.run(_export, context.home, root, ids, target, sender)
+        finally:
+            with sender:
+                sender.send(None)
+            await relaying
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._searcher.submit(self._index.close))
+        self._searcher.shutdown()
+
+
+def _index(path: Path, root: Path, some: list[str]) -> None:
+    with closing(SearchIndex(path)) as index:
+        index.add(root, some)
+
+
+def _export(home: Home, root: Path, ids: list[int], target: Path, progress: Connection) -> Exported:
+    """In a worker process, which reads the ledger and the archive for itself."""
+    from doctray.export.writer import export
+
+    def documents() -> Iterator[Document]:
+        with closing(connect(home.ledger)) as db:
+            for start in range(0, len(ids), _READ_AT_ONCE):
+                for entry in records.entries_by_id(db, ids[start : start + _READ_AT_ONCE]):
+                    saved = [o.folder for o in entry.job.outputs if o.folder] if entry.job else []
+                    try:
+                        yield Document(entry, tuple(read_result(root / name) for name in saved))
+                    except Trouble as trouble:
+                        yield Document(entry, unreadable=trouble.problem)
+
+    def report(done: int) -> None:
+        if done % (len(ids) // 200 + 1) == 0:
+            progress.send(done)
+
+    with progress:
+        return export(documents(), target, report)

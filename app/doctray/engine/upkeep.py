@@ -1,0 +1,111 @@
+"""Looking after the archive: checking it against its manifests, and moving it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from doctray.engine.context import Context
+from doctray.engine.queues import Queues
+from doctray.engine.repeats import without
+from doctray.engine.restoring import adopt
+from doctray.model.jobs import Job
+from doctray.model.problems import Cause, Trouble
+from doctray.store.archive import Archive
+from doctray.store.ledger import folders
+
+OnProgress = Callable[[int, int], None]
+
+_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Verified:
+    checked: int
+    damaged: dict[str, str]  # What is wrong, by folder. These are being fetched again.
+    restored: int  # Results that were in the archive and not in the list.
+    entry_ids: list[int]  # Of the damaged ones.
+
+
+class Upkeep:
+    def __init__(self, context: Context, queues: Queues) -> None:
+        self._context = context
+        self._queues = queues
+
+    async def verify(self, on_progress: OnProgress = lambda done, total: None) -> Verified:
+        context, archive = self._context, self._context.archive
+        await self.finish_move()
+        await asyncio.to_thread(archive.require)
+        owners = await context.ledger.scan(folders.saved)
+        names = list(owners)
+        damaged: dict[str, str] = {}
+
+        def check(some: list[str]) -> dict[str, str]:
+            return {name: wrong for name in some if (wrong := archive.damage(name))}
+
+        for start in range(0, len(names), _AT_ONCE):
+            on_progress(start, len(names))
+            damaged |= await asyncio.to_thread(check, names[start : start + _AT_ONCE])
+        unknown = await asyncio.to_thread(lambda: [f for f in archive.folders() if f not in owners])
+        await asyncio.to_thread(archive.require)  # A drive that left meanwhile has lost nothing.
+        # First, so that a folder which was only renamed is found rather than fetched.
+        restored = await adopt(context, unknown, thorough=True, lost=damaged)
+        owners = await context.ledger.scan(folders.saved)
+        damaged = {name: wrong for name, wrong in damaged.items() if name in owners}
+        entries = await context.ledger.read(folders.entries_in, list(damaged))
+        latest = {max(owners[name]) for name in damaged}
+
+        def edit(job: Job) -> Job:
+            return without(job, damaged, job.id in latest and job.account_id in context.accounts)
+
+        await context.change_jobs([job for name in damaged for job in owners[name]], edit)
+        return Verified(len(names), damaged, restored, [entry.id for entry in entries.values()])
+
+    async def move_to(self, root: Path, on_progress: OnProgress = lambda done, total: None) -> int:
+        """Make `root` the archive. Present results move there, and those already in it join the
+        list; return how many did."""
+        context = self._context
+        old = context.archive.root
+        root, resolved_old = await asyncio.to_thread(lambda: (root.resolve(), old.resolve()))
+        if root != resolved_old and (
+            root.is_relative_to(resolved_old) or resolved_old.is_relative_to(root)
+        ):
+            raise Trouble.of(
+                Cause.BAD_INPUT, "The new folder and the old can't be inside each other."
+            )
+        await self.finish_move()
+        async with self._queues.stopped():
+            await asyncio.to_thread(Archive(root).create)
+            await asyncio.to_thread(Archive(root).check)
+            await context.change_settings(
+                archive=root, moving_from=old if root != resolved_old else None
+            )
+            await self.finish_move(on_progress)
+            known = await context.ledger.scan(folders.saved)
+            archive = context.archive
+            unknown = await asyncio.to_thread(
+                lambda: [f for f in archive.folders() if f not in known]
+            )
+            return await adopt(context, unknown, thorough=False)
+
+    async def finish_move(self, on_progress: OnProgress = lambda done, total: None) -> None:
+        """One by one, so that a crash or a full disk leaves each in one place or the other."""
+        context = self._context
+        if not context.settings.moving_from:
+            return
+        old, new = Archive(context.settings.moving_from), context.archive
+        names = await asyncio.to_thread(lambda: list(old.folders()))
+        for done, name in enumerate(names):
+            on_progress(done, len(names))
+            try:
+                moved_to = await asyncio.to_thread(new.take_from, old, name)
+            except Trouble as trouble:
+                if trouble.cause is Cause.DISK:
+                    raise
+                continue  # Its manifest is damaged; it stays, and the next check says so.
+            if moved_to != name:
+                await adopt(context, [moved_to], thorough=False, lost={name})
+        with suppress(OSError):
+            await asyncio.to_thread(old.dissolve)
+        await context.change_settings(moving_from=None)
