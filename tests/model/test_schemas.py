@@ -65,7 +65,11 @@ def test_a_pydantic_model_becomes_the_plain_subset():
         ({"anyOf": [{"type": "number"}, {"type": "string"}]}, {"type": "string"}),
         ({"oneOf": [{"const": "a"}, {"const": "b"}]}, {"type": "string", "enum": ["a", "b"]}),
         ({"enum": [1, 2, None]}, {"type": "integer", "enum": [1, 2]}),
-        ({"type": "array"}, {"type": "array", "items": {"type": "string"}}),
+        ({"type": "NUMBER", "minimum": None}, {"type": "number"}),
+        (
+            {"type": "array", "maxItems": "2"},
+            {"type": "array", "items": {"type": "string"}, "maxItems": 2},
+        ),
         ({"description": "Any"}, {"type": "string", "description": "Any"}),
         ({"type": "string", "format": "uri"}, {"type": "string", "description": "(format: uri)"}),
     ],

@@ -50,6 +50,8 @@ async def _quiet_desktop(qapp, qtlog):
     unhandled = []
     asyncio.get_running_loop().set_exception_handler(lambda _, context: unhandled.append(context))
     yield
+    # The offscreen clipboard would free its content after Python has gone, and crash.
+    qapp.clipboard().clear()
     for window in qapp.topLevelWidgets():
         if window.isVisible() and not window.parent():
             window.deleteLater()

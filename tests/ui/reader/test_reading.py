@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QComboBox
 from doctray.model.hits import Hit
 from doctray.model.jobs import Cost
 from doctray.model.problems import Trouble
-from doctray.ui.kit.theme import set_scheme
+from doctray.ui.kit.theme import Tone, set_scheme, tint
 from tests.ui.acting import click, named, press, words
 from tests.ui.reader.results import html_table, pdf, pipe_table, report, saved
 from tests.ui.reader.seeing import in_sight, pieces, underlined
@@ -134,7 +134,6 @@ async def test_a_search_hit_opens_at_its_own_occurrence(reader, tmp_path):
 async def test_a_long_table_keeps_its_header_and_is_copied_whole(reader, tmp_path, table):
     text = f"| Other |\n|---|\n| table |\n\nThe stock list\n\n{table(900)}"
     await reader.open([saved(tmp_path / "r", text)], None)
-    await until(result_of(reader).split.is_set)
     QTest.keyClick(result_of(reader), Key.Key_End)
     piece, _ = await until(lambda: in_sight(reader, "Item 899"))
     assert piece.toPlainText().split()[:3] == ["Code", "Name", "Amount"]
@@ -172,7 +171,8 @@ async def test_a_result_shows_its_own_pictures_and_no_others(reader, tmp_path):
 <link rel="stylesheet" type="text/css" href="{tmp_path}/look.css">
 <style>p {{ background: red }}</style>
 
-<table background="{outside}"><tr><td style="background-image: url({outside})">Cell</td></tr></table>
+<table background="{outside}">
+<tr><td style="background-image: url({outside})">Cell</td></tr></table>
 """
     folder = saved(tmp_path / "r", text)
     (folder / "files").mkdir()
@@ -200,8 +200,7 @@ async def test_only_web_and_mail_links_open(reader, tmp_path, handed_to_desktop)
 async def test_a_result_is_restyled_when_the_theme_changes(reader, tmp_path):
     await reader.open([saved(tmp_path / "r", pipe_table(2))], None)
     set_scheme("dark")
-    header = lambda: pieces(reader)[0].tables()[0].cellAt(0, 0).format().background().color()  # noqa: E731
-    await until(lambda: header().lightness() < 128)
+    await until(lambda: shows_colour(pieces(reader)[0], tint(Tone.NEUTRAL)))
 
 
 async def test_a_compare_marks_what_differs_between_the_chosen_two(reader, tmp_path):

@@ -17,9 +17,9 @@ from doctray.ui.kit.widgets import literal
 
 async def run(dialog: QDialog) -> bool:
     """Whether it was accepted. Its widgets last only until the caller's next `await`."""
-    closed = asyncio.Event()
+    closed, loop = asyncio.Event(), asyncio.get_running_loop()
     dialog.finished.connect(lambda: closed.set())
-    dialog.destroyed.connect(lambda: closed.set())
+    dialog.destroyed.connect(lambda: None if loop.is_closed() else closed.set())
     # Where the desktop has no icons of its own, Qt's are a floppy disk and a red cross.
     for box in dialog.findChildren(QDialogButtonBox):
         for button in box.buttons():

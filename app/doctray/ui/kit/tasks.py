@@ -21,7 +21,12 @@ def spawn(work: Work, parent: QWidget | None = None) -> asyncio.Task[object]:
     """Run `work` until it ends or `parent` is destroyed. A `Trouble` is shown over `parent`."""
     task = asyncio.ensure_future(work)
     _running.add(task)
-    link = parent.destroyed.connect(lambda: task.cancel()) if parent else None
+
+    def abandon() -> None:
+        if not task.get_loop().is_closed():  # At exit, windows outlive the loop.
+            task.cancel()
+
+    link = parent.destroyed.connect(abandon) if parent else None
 
     def ended(_: object) -> None:
         _running.discard(task)

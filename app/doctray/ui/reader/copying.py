@@ -15,7 +15,7 @@ from doctray.ui.reader.scroller import Scroller
 
 Rows = Sequence[Sequence[str]]
 
-_REACH = 250  # Pieces each way: about a megabyte.
+_REACH = 350  # Pieces each way: about a megabyte.
 _MOST_TEXT = 5_000_000
 
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from doctray.ui.reader.markup import comparable, rough_text
-from doctray.ui.reader.pieces import MarkdownFile, Piece
-
-Span = tuple[int, int]
+from doctray.ui.reader.pacing import paced
+from doctray.ui.reader.pieces import MarkdownFile, Piece, Span
 
 _MARGIN = 12_000  # Bytes of the other result to search on each side of the likely place.
 _WIDEST = 120_000
@@ -48,7 +47,7 @@ class Alignment:
 
 
 def _words(text: str) -> list[tuple[str, Span]]:
-    words = ((comparable(match[0]), match.span()) for match in _WORD.finditer(text))
+    words = ((comparable(match[0]), match.span()) for match in paced(_WORD.finditer(text)))
     return [(word, span) for word, span in words if word.strip("-#:>•\ufffc")]
 
 

@@ -72,7 +72,9 @@ def render(markdown: str, folder: Path) -> Rendition:
         return f'<img src="{name}" style="max-width:100%">'
 
     divided = _MARKED_PAGE.sub('<p class="page" align="center">Page \u2060\\1</p>', clean)
-    tabled = divided.replace("<table>", '<table width="100%" cellspacing="0" cellpadding="4">')
+    tabled = divided.replace(
+        "<table>", '<table width="100%" cellspacing="1" border="0" cellpadding="4">'
+    )
     return Rendition(_IMAGE.sub(picture, tabled), pictures)
 
 

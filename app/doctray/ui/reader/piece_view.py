@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import QEvent, QPoint, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QDesktopServices,
+    QGuiApplication,
     QImage,
     QKeyEvent,
     QKeySequence,
@@ -23,8 +24,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser, QTextEdit, QWidget
 from doctray.ui.kit.theme import PAD, Tone, colour, hairline, tint
 from doctray.ui.kit.widgets import tooltip
 from doctray.ui.reader.markup import DIVIDER, LINK_SCHEMES, Rendition
-
-Span = tuple[int, int]
+from doctray.ui.reader.pieces import Span
 
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 
@@ -40,6 +40,7 @@ class PieceView(QTextBrowser):
 
     def __init__(self, index: int, rendition: Rendition, parent: QWidget) -> None:
         super().__init__(parent)
+        self.hide()
         self.index = index
         self._rendition = rendition
         self._marks: dict[str, list[QTextEdit.ExtraSelection]] = {}
@@ -56,11 +57,13 @@ class PieceView(QTextBrowser):
         self.anchorClicked.connect(self._open_link)
         self.highlighted.connect(self._name_link)
         self.document().setDocumentMargin(0)
+        self.document().setLayoutEnabled(False)  # Until `fit` says how wide.
         self._fill()
 
     def fit(self, width: int) -> None:
         if width != self.lineWrapColumnOrWidth():
             self.setLineWrapColumnOrWidth(width)
+        self.document().setLayoutEnabled(True)
         size = self.document().size().toSize()
         self.resize(max(width, size.width()), size.height() + PAD)
 
@@ -147,6 +150,7 @@ class PieceView(QTextBrowser):
 
 def _style_sheet(points: float) -> str:
     muted, ground = colour(Tone.MUTED).name(), tint(Tone.NEUTRAL).name()
+    # A table's lines are its background showing between cells: borders take Qt twice as long.
     return f"""
         p {{ margin-top: 5px; margin-bottom: 5px }}
         h1, h2, h3, h4, h5, h6 {{ font-weight: 600; margin-top: 14px; margin-bottom: 5px }}
@@ -154,8 +158,9 @@ def _style_sheet(points: float) -> str:
         h2 {{ font-size: large }}
         h3, h4, h5, h6 {{ font-size: medium }}
         a {{ color: {colour(Tone.ACCENT).name()} }}
-        table {{ border-collapse: collapse; margin-top: 6px; margin-bottom: 6px }}
-        td, th {{ border: 1px solid {hairline().name()} }}
+        table {{ border-collapse: separate; background-color: {hairline().name()} }}
+        table {{ margin-top: 6px; margin-bottom: 6px }}
+        td {{ background-color: {QGuiApplication.palette().base().color().name()} }}
         th {{ background-color: {ground}; font-weight: 600; text-align: left }}
         pre {{ background-color: {ground}; white-space: pre-wrap }}
         blockquote, .aside, .page {{ color: {muted} }}

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from doctray.model.problems import Cause, Trouble
+from doctray.ui.reader.pacing import paced
 
-_USUAL = 4_000  # Bytes. Laying out a piece of table this long takes about one frame.
+Span = tuple[int, int]  # Of a piece's text as it is shown.
+
+_USUAL = 3_000  # Bytes. Laying out a piece of table this long takes about one frame.
 _LONGEST = 9_000
 _LONGEST_HEADER = 3_000
 
@@ -44,12 +47,12 @@ class MarkdownFile:
 
     def all_pieces(self) -> list[Piece]:
         with self._opened() as file:
-            return list(_split(file)) or self.pieces
+            return list(paced(_split(file))) or self.pieces
 
     def texts(self, pieces: Sequence[Piece]) -> Iterator[str]:
         """Each piece as Markdown that stands alone."""
         with self._opened() as file:
-            for piece in pieces:
+            for piece in paced(pieces):
                 file.seek(piece.start)
                 yield _decoded(piece.lead + file.read(piece.end - piece.start))
 
@@ -64,7 +67,7 @@ class MarkdownFile:
     def byte_of(self, character: int) -> int:
         """Where in the file the character with that number starts."""
         with self._opened() as file:
-            for piece in self.pieces:
+            for piece in paced(self.pieces):
                 text = file.read(piece.end - piece.start).decode(errors="surrogateescape")
                 if character < len(text):
                     return piece.start + len(text[:character].encode(errors="surrogateescape"))
@@ -73,8 +76,7 @@ class MarkdownFile:
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
-        # Never kept open: Windows would refuse to move the archive. Unbuffered, so that
-        # each small read hands the interpreter back to the window.
+        # Never kept open: Windows would refuse to move the archive.
         try:
             with self.path.open("rb", buffering=0) as file:
                 yield file

@@ -18,6 +18,7 @@ from doctray.ui.kit.theme import MARGIN, PAD, TIGHT, Tone
 from doctray.ui.kit.widgets import ElidingLabel, EmptyState, Notice, button, column, label, row
 from doctray.ui.reader import values
 from doctray.ui.reader.field_panel import FieldPanel
+from doctray.ui.reader.pacing import paced
 from doctray.ui.reader.pictures import Original
 from doctray.ui.reader.source import SourceView
 
@@ -154,7 +155,7 @@ class ReviewDialog(QDialog):
 def _doubts_in(items: Sequence[Document]) -> tuple[list[_Doubt], list[str]]:
     doubts, unreadable = [], []
     # Repeats in a batch share one folder.
-    for folder, source in dict(items).items():
+    for folder, source in paced(dict(items).items()):
         try:
             original = Original(read_result(folder), source)
         except Trouble:

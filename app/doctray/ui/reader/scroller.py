@@ -7,6 +7,7 @@ from itertools import accumulate
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
+from shiboken6 import isValid
 
 from doctray.ui.kit.tasks import Latest, spawn
 from doctray.ui.kit.theme import PAD
@@ -15,6 +16,7 @@ from doctray.ui.reader.piece_view import PieceView
 from doctray.ui.reader.pieces import MarkdownFile, Piece
 
 _BYTES_PER_PIXEL = 4  # A guess at the height of a piece that has not been laid out.
+_BREATH = 0.005  # Seconds between two heavy steps, for input and painting.
 _SIDE = 16
 _WIDEST_LINE = 1100
 
@@ -119,15 +121,19 @@ class Scroller(QAbstractScrollArea):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         bar = self.verticalScrollBar()
-        targets: dict[int, int] = {
-            Qt.Key.Key_Home: 0,
-            Qt.Key.Key_End: bar.maximum(),
-            Qt.Key.Key_Space: bar.value() + bar.pageStep(),
-        }
-        if event.key() in targets:
-            bar.setValue(targets[event.key()])
-        else:
-            super().keyPressEvent(event)
+        match event.key():
+            case Qt.Key.Key_Home:
+                bar.setValue(0)
+            case Qt.Key.Key_End:
+                spawn(self._scroll_to_end(), self)
+            case Qt.Key.Key_Space:
+                bar.setValue(bar.value() + bar.pageStep())
+            case _:
+                super().keyPressEvent(event)
+
+    async def _scroll_to_end(self) -> None:
+        await self.split.wait()
+        self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
 
     async def _split(self) -> None:
         if self.file.pieces[-1].end < self.file.size:
@@ -143,7 +149,14 @@ class Scroller(QAbstractScrollArea):
                 return
             piece, folder = self.file.pieces[index], self.file.path.parent
             rendition = await asyncio.to_thread(lambda: render(self.file.text(piece), folder))
-            view = self.views[index] = PieceView(index, rendition, self.viewport())
+            view = PieceView(index, rendition, self.viewport())
+            try:
+                await asyncio.sleep(_BREATH)
+            except asyncio.CancelledError:
+                if isValid(view):
+                    view.deleteLater()
+                raise
+            self.views[index] = view
             view.restyled.connect(lambda: self.piece_shown.emit(view))
             view.clicked.connect(lambda: self._note_click(view))
             self._measure(view)
@@ -156,13 +169,14 @@ class Scroller(QAbstractScrollArea):
     async def _fill(self) -> None:
         while missing := [index for index in self._wanted() if index not in self.views]:
             await self._load(missing[0])
+            await asyncio.sleep(_BREATH)
 
     async def _refit(self) -> None:
         for index in self._wanted():
             if view := self.views.get(index):
                 self._measure(view)
                 self._place()
-                await asyncio.sleep(0)
+                await asyncio.sleep(_BREATH)
 
     def _measure(self, view: PieceView) -> None:
         view.fit(self._line_width())
