@@ -30,12 +30,10 @@ class Ndi(NdiFamily):
     )
     lists_keys = True
     prefix = "/v1"
+    key_check = "/v1/workspaces?limit=1"
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection, ("X-API-Key", connection.key))
-
-    async def check(self) -> None:
-        await self.wire.ask(Call("GET", "/v1/workspaces?limit=1"), as_object)
 
     async def upload(self, job: Job, on_progress: OnProgress, keep: Keep) -> dict[str, Any]:
         call = Call("POST", "/v1/uploads", job, body=FileBody.as_form(job.source, on_progress))

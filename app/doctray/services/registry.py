@@ -4,7 +4,7 @@ from doctray.model.accounts import Abilities
 from doctray.services.base import Service
 from doctray.services.filerouter.service import FileRouter
 from doctray.services.local.service import Local
-from doctray.services.nace import Nace
+from doctray.services.nace.service import Nace
 from doctray.services.ndi import Ndi
 
 ADAPTERS: dict[str, type[Service]] = {

@@ -1,13 +1,13 @@
 """Jobs in either dialect. Each provider is judged by itself, since "complete" hides failures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from doctray.model.jobs import ONLY, Cost, Output, Progress
 from doctray.model.problems import Cause, Problem
-from doctray.model.states import ResultState, Status
+from doctray.model.states import FINAL, ResultState, Status
 from doctray.services.base import Report
 from doctray.services.filerouter.results import unpack
 from doctray.services.http.errors import Complaint
@@ -64,23 +64,29 @@ def read_job(answer: Any, scratch: Path | None, asked: Asked) -> Report:
             else:
                 outputs.append(Output(key, problem=_failure(run.get("error"))))
 
-    failed = [output for output in outputs if output.problem]
-    if answer["status"] not in _ENDED:
-        status, problem = _UNFINISHED.get(answer["status"], Status.RUNNING), None
-    else:
-        status = Status.FAILED if len(failed) == len(outputs) else Status.SUCCEEDED
-        problem = _summary(failed, answer.get("error")) if failed or not outputs else None
-    ended = sum(bool(output.problem) or output.state is not ResultState.NONE for output in outputs)
+    done = sum(map(_has_ended, outputs))
+    status, problem = _UNFINISHED.get(answer["status"], Status.RUNNING), None
+    if answer["status"] in _ENDED or 0 < done == len(outputs):
+        # Whatever it is called, an execution that outlasts its job has delivered nothing.
+        unexplained = _failure(answer.get("error"))
+        outputs = [o if _has_ended(o) else replace(o, problem=unexplained) for o in outputs]
+        status = Status.FAILED if all(o.problem for o in outputs) else Status.SUCCEEDED
+        problem = _summary(outputs) if outputs else unexplained
     return Report(
         remote_id=str(answer["id"]),
         status=status,
         outputs=tuple(outputs),
         problem=problem,
-        progress=Progress("", ended, len(outputs)) if len(outputs) > 1 else None,
-        cost=sum((output.cost for output in outputs), Cost()),
-        finished_at=_time(answer.get("updatedAt")) if answer["status"] in _ENDED else None,
+        progress=Progress("", done, len(outputs)) if len(outputs) > 1 else None,
+        # Credits and dollars are each provider's own figures, and not what FileRouter charges.
+        cost=sum((Cost(output.cost.units) for output in outputs), Cost()),
+        finished_at=_time(answer.get("updatedAt")) if status in FINAL else None,
         results=results,
     )
+
+
+def _has_ended(output: Output) -> bool:
+    return output.problem is not None or output.state is not ResultState.NONE
 
 
 def _inline_runs(answer: dict[str, Any], asked: Asked) -> list[dict[str, Any]]:
@@ -126,10 +132,10 @@ def _failure(error: Any) -> Problem:
     return Problem(Cause.BAD_DOCUMENT, message, "Check the document, or try another provider.")
 
 
-def _summary(failed: list[Output], error: Any) -> Problem:
-    problems = {output.key: output.problem for output in failed if output.problem}
-    if len(problems) <= 1 and not any(problems):
-        return problems.get(ONLY) or _failure(error)
+def _summary(outputs: list[Output]) -> Problem | None:
+    problems = {output.key: output.problem for output in outputs if output.problem}
+    if problems.keys() <= {ONLY}:
+        return problems.get(ONLY)
     causes = {problem.cause for problem in problems.values()}
     detour = next((c for c in (Cause.LINK_REFUSED, Cause.AT_CAPACITY) if c in causes), None)
     message = " ".join(f"{name} failed: {problem.message}" for name, problem in problems.items())

@@ -16,7 +16,7 @@ from doctray.services.filerouter.requests import DOCUMENTS, INLINE
 from doctray.services.filerouter.results import unpack
 from doctray.services.http.bodies import FileBody
 from doctray.services.http.errors import Errors, Rejected
-from doctray.services.http.linked import LinkedFiles
+from doctray.services.http.linked import LinkedFiles, Unpacked
 from doctray.services.http.wire import Call, Wire, as_object
 
 _OPTIONS = frozenset({"providers", "outputs", "pages"})
@@ -98,19 +98,19 @@ class FileRouter(Service):
         except Rejected as rejected:
             if rejected.code != "result_expired":
                 raise
-        outputs = tuple(Output(asked.key(name), ResultState.EXPIRED) for name in providers)
+        failed = {output.key for output in job.outputs if output.problem}
+        keys = (key for key in map(asked.key, providers) if key not in failed)
+        outputs = tuple(Output(key, ResultState.EXPIRED) for key in keys)
         return Report(job.remote_id or "", Status.SUCCEEDED, outputs)
 
     async def fetch(self, job: Job, output: Output, report: Report | None) -> Contents:
-        if not output.ref and (report is None or output.key not in report.results):
+        unpacked = report.results.get(output.key) if report else None
+        unpacked = unpacked or await self._execution_result(job, output)
+        if not unpacked:
             report = await self.read(job)
-            output = next((o for o in report.outputs if o.key == output.key), output)
-        if output.ref:
-            path = f"/api/v1/executions/{quote(output.ref, safe='')}/result"
-            unpacked = await self._wire.ask(Call("GET", path, job, Step.SAVE), unpack)
-        elif report and output.key in report.results:
-            unpacked = report.results[output.key]
-        else:
+            latest = next((o for o in report.outputs if o.key == output.key), output)
+            unpacked = report.results.get(output.key) or await self._execution_result(job, latest)
+        if not unpacked:
             raise Trouble.of(Cause.GONE, "FileRouter no longer has the result.")
         return await self._linked.add_to(unpacked, job, output)
 
@@ -133,6 +133,18 @@ class FileRouter(Service):
     @staticmethod
     def _document_of(job: Job) -> str | None:
         return job.request.handle.get("documentId") if job.request else None
+
+    async def _execution_result(self, job: Job, output: Output) -> Unpacked | None:
+        """None in the inline dialect, where the job itself holds the result."""
+        if not output.ref:
+            return None
+        path = f"/api/v1/executions/{quote(output.ref, safe='')}/result"
+        try:
+            return await self._wire.ask(Call("GET", path, job, Step.SAVE), unpack)
+        except Rejected as rejected:
+            if rejected.code != "route_not_found":
+                raise
+        return None
 
     async def _probe(self, again: bool = False) -> str:
         async with self._probing:

@@ -2,17 +2,23 @@
 
 import asyncio
 import os
+import re
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import humanize
 
 from doctray.model.jobs import Body, Progress, Source
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.services.scratch import new_file
 
 _CHUNK = 1 << 20
+_PAGE_START = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*){0,9}<(!doctype html|html|head)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -85,12 +91,26 @@ async def receive(
                 file.write(held)
             return target
 
-    async for chunk in chunks:
-        held += chunk
-        size += len(chunk)
-        if size > limit:
-            raise Trouble.of(Cause.REFUSED, f"The download is larger than {limit >> 20:,} MB.")
-        if len(held) >= _CHUNK:
-            path = await asyncio.to_thread(flush)
-            held.clear()
+    try:
+        async for chunk in chunks:
+            held += chunk
+            size += len(chunk)
+            if size > limit:
+                raise too_large(limit)
+            if len(held) >= _CHUNK:
+                path = await asyncio.to_thread(flush)
+                held.clear()
+    except Exception:
+        if path:  # Each try would leave another part behind.
+            with suppress(OSError):
+                await asyncio.to_thread(path.unlink)
+        raise
     return bytes(held) if size <= in_memory else await asyncio.to_thread(flush)
+
+
+def too_large(limit: int) -> Trouble:
+    return Trouble.of(Cause.REFUSED, f"The download is larger than {humanize.naturalsize(limit)}.")
+
+
+def looks_like_a_page(start: bytes) -> bool:
+    return bool(_PAGE_START.match(start))

@@ -11,6 +11,10 @@ import httpx
 
 from doctray.model.problems import Cause, Problem, Trouble
 
+# What reading JSON of an unexpected shape raises.
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError)
+CHECK_THE_WAY = "Check the address, and any proxy in between."
+
 _LONGEST_WAIT = 3600
 
 _BY_STATUS = {
@@ -66,7 +70,7 @@ class Errors:
         status = response.status_code
         try:
             complaint = self.read(json.loads(body))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except MISSHAPEN:
             complaint = Complaint("", "")
         cause = self._cause(status, complaint)
         if complaint.code:
@@ -74,7 +78,7 @@ class Errors:
             problem = worded(cause, self.title, said or complaint.code)
         else:
             message = f"{response.url.host} answered with an error page (HTTP {status})."
-            advice = "Check the address, and any proxy in between." if status < 500 else ""
+            advice = CHECK_THE_WAY if status < 500 else ""
             problem = Problem(cause, message, advice)
         request_id = complaint.request_id or response.headers.get("X-Request-Id")
         rejected = Rejected(

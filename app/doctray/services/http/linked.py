@@ -13,10 +13,10 @@ import httpx
 
 from doctray.model.clock import Clock
 from doctray.model.jobs import Body, Contents, Job, Output, Step
-from doctray.model.problems import Cause, Problem, Trouble
+from doctray.model.problems import Cause, Trouble
 from doctray.services.http.errors import Rejected, retry_after
 from doctray.services.http.wire import Call, Reply, Wire
-from doctray.services.scratch import spilled_contents
+from doctray.services.scratch import IN_MEMORY, spilled_contents
 
 _AT_ONCE = 4
 _KEPT_IN_MEMORY = 16 * 1024  # For each file, of which there may be thousands.
@@ -29,7 +29,8 @@ _LAST_CHANCE = 48 * 3600
 class Link:
     url: str
     path: str  # Within the result's folder.
-    paged: bool = False
+    paged: bool = False  # A sheet's rows.
+    continues_text: bool = False  # Markdown that the document's own leaves out.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,11 @@ class Unpacked:
 
     def for_handover(self, scratch: Path | None) -> "Unpacked":
         return replace(self, contents=spilled_contents(self.contents, scratch)) if scratch else self
+
+
+def encoded(text: str) -> bytes:
+    """JSON can hold half a surrogate pair, which UTF-8 can't."""
+    return text.encode(errors="replace")
 
 
 def relinked(text: bytes, targets: Mapping[str, str]) -> bytes:
@@ -75,7 +81,7 @@ class LinkedFiles:
         async def work() -> None:
             for link in pending:
                 try:
-                    files[link.path] = await (self._rows if link.paged else self._file)(link, job)
+                    files[link.path] = await self._whole(link, job)
                 except Trouble as trouble:
                     if trouble.cause not in (Cause.GONE, Cause.REFUSED) and not (
                         last_chance and trouble.cause is Cause.SERVICE_FAULT
@@ -91,66 +97,71 @@ class LinkedFiles:
             raise troubles.exceptions[0] from None
         return replace(contents, files=files, notes=(*contents.notes, *sorted(missing)))
 
-    async def _file(self, link: Link, job: Job) -> Body:
-        url, lapsed = link.url, 0
+    async def _whole(self, link: Link, job: Job) -> Body:
+        if link.paged:
+            return await self._wire.collect(self._rows(link, job), job, _KEPT_IN_MEMORY)
+        return (await self._follow(link, job, self._params)).body
+
+    async def _rows(self, link: Link, job: Job) -> AsyncIterator[bytes]:
+        """A sheet's rows come a hundred at a time, and are kept as JSON Lines."""
+        start, total = 0, 1
+        while start < total:
+            reply = await self._follow(link, job, {"start_row": start, "limit": 100})
+            count, total, lines = await self._wire.digest(reply, _page_of_rows)
+            start = start + count if count else total
+            yield lines
+
+    async def _follow(self, link: Link, job: Job, params: Mapping[str, str | int]) -> Reply:
+        in_memory = IN_MEMORY if link.paged else _KEPT_IN_MEMORY
+        bare = Call("GET", link.url, job, Step.SAVE, in_memory=in_memory, may_redirect=True)
+        own = self._wire.is_own(link.url)
+        call = first = replace(bare, params=params if own else {}, with_key=own)
+        lapsed = 0
         for _ in range(_MOST_HOPS):
             try:
-                reply = await self._get(url, job, signed=url != link.url)
-            except Rejected as rejected:
-                # A signed link that has lapsed is asked for again.
-                if url == link.url or (lapsed := lapsed + 1) == 3:
-                    raise self._on_the_way(rejected, url, link) from None
-                url = link.url
-                continue
+                reply = await self._wire.send(call)
             except Trouble as trouble:
-                raise self._on_the_way(trouble, url, link) from None
-            said = _small_json(reply)
+                # A signed link that has lapsed is asked for again.
+                lapsed += 1
+                if call is first or not isinstance(trouble, Rejected) or lapsed == 3:
+                    raise trouble if call.with_key else _elsewhere(trouble, call is first) from None
+                call = first
+                continue
             if reply.status == 202:
-                wait = retry_after(reply.headers, self._clock.now())
-                await self._clock.sleep(wait or float(said.get("retry_after_seconds") or 3))
-            elif "Location" in reply.headers and reply.status >= 300:
-                url = str(httpx.URL(url).join(reply.headers["Location"]))
-            elif said.keys() == {"url", "expires_at"}:
-                url = str(said["url"])
-            elif _is_web_page(reply):
-                break
+                await self._clock.sleep(self._wait_asked_for(reply))
+            elif signed := _signed_link(call.url, reply):
+                call = replace(bare, url=signed, with_key=False)
+            elif reply.status == 200:
+                return reply
             else:
-                return reply.body
+                break
         raise Trouble.of(Cause.SERVICE_FAULT, f"{link.path} is not ready yet.")
 
-    async def _rows(self, link: Link, job: Job) -> Body:
-        """A sheet's rows come a hundred at a time, and are kept as JSON Lines."""
+    def _wait_asked_for(self, reply: Reply) -> float:
+        wait = retry_after(reply.headers, self._clock.now())
+        if wait is None:
+            wait = _small_json(reply).get("retry_after_seconds")
+        return min(max(wait, 0.5), 60) if isinstance(wait, int | float) else 3
 
-        async def pages() -> AsyncIterator[bytes]:
-            start, total = 0, 1
-            while start < total:
-                params = {"start_row": start, "limit": 100}
-                reply = await self._wire.send(Call("GET", link.url, job, Step.SAVE, params=params))
-                if reply.status == 202:
-                    raise Trouble.of(Cause.SERVICE_FAULT, f"{link.path} is not ready yet.")
-                count, total, lines = await self._wire.digest(reply, _page_of_rows)
-                start = start + count if count else total
-                yield lines
 
-        return await self._wire.collect(pages(), job, _KEPT_IN_MEMORY)
+def _signed_link(asked: str, reply: Reply) -> str | None:
+    if reply.status >= 300 and (location := reply.headers.get("Location")):
+        with suppress(httpx.InvalidURL):
+            return str(httpx.URL(asked).join(location))
+    said = _small_json(reply)
+    return str(said["url"]) if said.keys() == {"url", "expires_at"} else None
 
-    async def _get(self, url: str, job: Job, signed: bool) -> Reply:
-        own = self._wire.is_own(url) and not signed
-        params = self._params if own else {}
-        return await self._wire.send(
-            Call("GET", url, job, Step.SAVE, params=params, with_key=own, in_memory=_KEPT_IN_MEMORY)
-        )
 
-    def _on_the_way(self, trouble: Trouble, url: str, link: Link) -> Trouble:
-        """What another host says is about this file, not about the account."""
-        if trouble.cause in (Cause.DISK, Cause.REFUSED) or (
-            url == link.url and self._wire.is_own(url)
-        ):
-            return trouble
-        status = trouble.status if isinstance(trouble, Rejected) else 0
-        gone = status in (404, 410) or (status in (400, 401, 403) and url == link.url)
-        cause = Cause.GONE if gone else Cause.SERVICE_FAULT
-        return Trouble(Problem(cause, "Its link has lapsed." if gone else trouble.problem.message))
+def _elsewhere(trouble: Trouble, is_only_link: bool) -> Trouble:
+    """What another host says is about this file, not about the account."""
+    if trouble.cause in (Cause.DISK, Cause.REFUSED) and not isinstance(trouble, Rejected):
+        return trouble
+    status = trouble.status if isinstance(trouble, Rejected) else 0
+    # Where a fresh link can be asked for, a refused one says nothing about the file.
+    if status in (404, 410) or (status in (400, 401, 403) and is_only_link):
+        return Trouble.of(Cause.GONE, "Its link has lapsed.")
+    said = f"Its storage answered HTTP {status}." if status else trouble.problem.message
+    return Trouble.of(Cause.SERVICE_FAULT, said)
 
 
 def _small_json(reply: Reply) -> dict[str, Any]:
@@ -161,13 +172,6 @@ def _small_json(reply: Reply) -> dict[str, Any]:
     return {}
 
 
-def _is_web_page(reply: Reply) -> bool:
-    """No linked file is a whole HTML page; a proxy's block page is."""
-    return reply.headers.get("Content-Type", "").startswith("text/html") and (
-        isinstance(reply.body, bytes) and b"<html" in reply.body[:200].lower()
-    )
-
-
 def _page_of_rows(page: Any, scratch: Path | None) -> tuple[int, int, bytes]:
-    lines = "".join(json.dumps(row) + "\n" for row in page["rows"])
-    return len(page["rows"]), int(page["total_rows"]), lines.encode()
+    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in page["rows"])
+    return len(page["rows"]), int(page["total_rows"]), encoded(lines)

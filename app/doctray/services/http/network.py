@@ -72,7 +72,11 @@ class Network:
                 # Look again next time: a laptop that changes network changes proxy.
                 raise _failed_step(error, request.url, self._proxies.pop(origin, None)) from None
             raise
-        idle.append(transport)
+        if response.is_error and request.method != "GET":
+            # A server that refuses a body unread may reset the connection under the next request.
+            await transport.aclose()
+        else:
+            idle.append(transport)
 
     async def close(self) -> None:
         for idle in list(self._idle.values()):

@@ -15,8 +15,8 @@ import httpx
 from doctray.model.jobs import Body, Job, Step
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.services.base import Connection
-from doctray.services.http.bodies import FileBody, receive
-from doctray.services.http.errors import Errors, http_time
+from doctray.services.http.bodies import FileBody, looks_like_a_page, receive
+from doctray.services.http.errors import CHECK_THE_WAY, MISSHAPEN, Errors, http_time
 from doctray.services.http.network import is_loopback, origin_of
 from doctray.services.scratch import IN_MEMORY, NO_JOB
 
@@ -38,6 +38,7 @@ class Call:
     timeout: float = 60
     in_memory: int = IN_MEMORY
     with_key: bool = True  # Even so, only to the account's own origin.
+    may_redirect: bool = False  # The caller follows it. Otherwise it is not the service's answer.
 
     @property
     def turn(self) -> Step:
@@ -50,6 +51,13 @@ class Reply:
     status: int
     headers: httpx.Headers
     body: Body
+
+    @property
+    def is_web_page(self) -> bool:
+        """No service answers with one. A proxy or a hotel's Wi-Fi does, and calls it a success."""
+        return self.headers.get("Content-Type", "").startswith("text/html") and (
+            isinstance(self.body, Path) or looks_like_a_page(self.body)
+        )
 
 
 class Wire:
@@ -81,7 +89,15 @@ class Wire:
     async def send_once(self, call: Call) -> Reply:
         async with self.open(call) as response:
             body = await self.collect(response.aiter_bytes(), call.job, call.in_memory)
-        return Reply(response.status_code, response.headers, body)
+        reply = Reply(response.status_code, response.headers, body)
+        redirected = reply.status >= 300
+        if (redirected and not call.may_redirect) or (not redirected and reply.is_web_page):
+            raise Trouble.of(
+                Cause.SERVICE_FAULT,
+                f"A web page or a redirect came in place of the answer from {response.url.host}.",
+                CHECK_THE_WAY,
+            )
+        return reply
 
     async def collect(self, chunks: AsyncIterator[bytes], job: Job | None, in_memory: int) -> Body:
         folder = partial(self._connection.scratch.folder, job.key if job else NO_JOB)
@@ -124,11 +140,11 @@ class Wire:
                 return read(json.loads(reply.body), None, *args)
             with disk_trouble("a download"):
                 return await self._connection.workers.run(_digest_file, reply.body, read, *args)
-        except (ValueError, LookupError, TypeError, RecursionError, BrokenProcessPool):
+        except (*MISSHAPEN, RecursionError, BrokenProcessPool):
             raise Trouble.of(
                 Cause.SERVICE_FAULT,
                 f"The answer from {self._base.host} could not be understood.",
-                "Check the address, and any proxy in between.",
+                CHECK_THE_WAY,
             ) from None
 
     def is_own(self, url: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from doctray.model.results import Box, ExtractedField, Findings, Label, Match, Place, Segment
 from doctray.model.states import Operation
+from doctray.services.http.errors import MISSHAPEN
 from doctray.services.http.linked import Link
 from doctray.services.ndi_family.requests import target_id
 
@@ -116,13 +117,15 @@ def _matches(
         )
 
 
-def _place(location: dict[str, Any] | None, text: str | None) -> Place:
-    location = location or {}
-    boxes = [_bounds(polygon) for polygon in _each(location, "polygons") if polygon]
-    if (box := location.get("bbox")) and max(box) <= 1:
-        boxes.append(box)
-    cells = location.get("a1_range") and f"{location.get('sheet')}!{location['a1_range']}"
-    return Place(page=location.get("page"), boxes=boxes, cells=cells, text=text)
+def _place(location: Any, text: str | None) -> Place:
+    try:
+        boxes = [_bounds(polygon) for polygon in _each(location, "polygons") if polygon]
+        if (box := location.get("bbox")) and max(box) <= 1:
+            boxes.append(box)
+        cells = location.get("a1_range") and f"{location.get('sheet')}!{location['a1_range']}"
+        return Place(page=location.get("page"), boxes=boxes, cells=cells, text=text)
+    except MISSHAPEN:  # No location, or a new kind of one: the value stands without it.
+        return Place(text=text)
 
 
 def _bounds(polygon: list[list[float]]) -> Box:

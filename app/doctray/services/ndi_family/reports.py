@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from doctray.model.jobs import ONLY, Cost, Output, Progress
 from doctray.model.problems import Cause, Problem
@@ -37,6 +37,18 @@ _ADVICE = {
 }
 
 
+def _or_none(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+T = TypeVar("T")
+# A detail in a form that we don't know must not keep a paid result from being saved.
+_Detail = Annotated[T | None, WrapValidator(_or_none)]
+
+
 class _Progress(BaseModel):
     stage: str | None = None
     units_done: int | None = None
@@ -47,7 +59,7 @@ class _Frame(BaseModel):
     """Both shapes of event have these: the whole job, and the short one."""
 
     status: str
-    progress: _Progress | None = None
+    progress: _Detail[_Progress] = None
 
     def event(self) -> Event:
         status = _STATUSES.get(self.status, Status.RUNNING)
@@ -59,21 +71,21 @@ class _Frame(BaseModel):
 
 class _Job(_Frame):
     job_id: str
-    kind: str = ""
-    name: str | None = None
+    kind: _Detail[str] = None
+    name: _Detail[str] = None
     source: Any = None
     result: Any = None
-    result_state: str | None = None
+    result_state: _Detail[str] = None
     error: Any = None
-    idempotency_key: str | None = None
-    units: float | None = None
-    credits: float | None = None
+    idempotency_key: _Detail[str] = None
+    units: _Detail[float] = None
+    credits: _Detail[float] = None
     cost: Any = None
-    created_at: datetime | None = None
-    started_at: datetime | None = None
-    finished_at: datetime | None = None
-    payload_expires_at: datetime | None = None
-    deleted_at: datetime | None = None
+    created_at: _Detail[datetime] = None
+    started_at: _Detail[datetime] = None
+    finished_at: _Detail[datetime] = None
+    payload_expires_at: _Detail[datetime] = None
+    deleted_at: _Detail[datetime] = None
 
 
 def read_event(data: str) -> Event | None:
@@ -88,9 +100,8 @@ def read_job(answer: Any, scratch: Path | None, phrases: tuple[str, ...]) -> Rep
     # A running job may hold a partial result.
     if report.status is not Status.SUCCEEDED or job.result is None:
         return report
-    return replace(
-        report, results={ONLY: unpack(job.kind, job.result, phrases).for_handover(scratch)}
-    )
+    unpacked = unpack(report.operation, job.result, phrases)
+    return replace(report, results={ONLY: unpacked.for_handover(scratch)})
 
 
 def read_listing(answer: Any, scratch: Path | None, always_expire: bool) -> Listing:
@@ -139,7 +150,8 @@ def _report(job: _Job) -> Report:
         created_at=_seconds(job.created_at),
         started_at=_seconds(job.started_at),
         finished_at=_seconds(job.finished_at),
-        operation=job.kind,
+        operation=job.kind or "",
+        erased=job.deleted_at is not None,
         name=str(job.name or next(filter(None, names), "")),
         idempotency_key=job.idempotency_key,
     )

@@ -10,13 +10,18 @@ from typing import Any
 from doctray.model.jobs import Contents
 from doctray.model.names import safe_name
 from doctray.model.problems import redact
-from doctray.services.http.linked import Link, Unpacked, relinked, without_queries
+from doctray.services.http.errors import MISSHAPEN
+from doctray.services.http.linked import Link, Unpacked, encoded, relinked, without_queries
 from doctray.services.ndi_family.findings import read_findings
 from doctray.services.scratch import bytes_of, spilled
 
 FULL_TEXT = "files/full-text.md"
 _CONVERTED = "files/converted.pdf"
-_DEFERRED = ".deferred.md"
+_ONLY_A_PREVIEW = "The Markdown is only a preview, since its full text could not be had."
+_UNFINISHED = {
+    "enrichment_status": "Citations and confidences may be missing: the service reported them {}.",
+    "reason_status": "The reasons may be missing: the service reported them {}.",
+}
 
 
 class _Links:
@@ -25,14 +30,12 @@ class _Links:
     def __init__(self) -> None:
         self.found: dict[str, Link] = {}
 
-    def add(
-        self, holder: Any, field: str, name: str, suffix: str = "", paged: bool = False
-    ) -> None:
+    def add(self, holder: Any, field: str, name: str, suffix: str = "", **traits: bool) -> None:
         if not (url := holder.get(field)):
             return
         given = PurePosixPath(url.partition("?")[0]).suffix.lower()
         suffix = given if suffix and re.fullmatch(r"\.[a-z][a-z0-9]{1,4}", given) else suffix
-        self.found.setdefault(url, Link(url, f"files/{name}{suffix}", paged))
+        self.found.setdefault(url, Link(url, f"files/{name}{suffix}", **traits))
 
 
 def unpack(kind: str, result: Any, phrases: tuple[str, ...]) -> Unpacked:
@@ -41,15 +44,15 @@ def unpack(kind: str, result: Any, phrases: tuple[str, ...]) -> Unpacked:
     notes: list[str] = []
     try:
         _collect_links(result, links)
-        notes += _notes(result)
         if document := result.get("document"):
-            markdown = _encoded(document.get("markdown") or document.get("text") or "")
+            markdown = encoded(document.get("markdown") or document.get("text") or "")
         elif found := read_findings(kind, result, phrases, links.found):
-            findings = _encoded(found.model_dump_json(indent=1, exclude_defaults=True))
-    except (ValueError, LookupError, TypeError, AttributeError):
+            findings = encoded(found.model_dump_json(indent=1, exclude_defaults=True))
+        notes += _notes(result)
+    except MISSHAPEN:
         notes.append("DocTray does not know the form of this result. It is all in result.json.")
     contents = Contents(
-        raw=without_queries(_encoded(json.dumps(result, ensure_ascii=False)), links.found),
+        raw=without_queries(encoded(json.dumps(result, ensure_ascii=False)), links.found),
         markdown=markdown,
         findings=findings,
         notes=tuple(notes),
@@ -60,18 +63,19 @@ def unpack(kind: str, result: Any, phrases: tuple[str, ...]) -> Unpacked:
 def assemble(contents: Contents, links: tuple[Link, ...], scratch: Path | None) -> Contents:
     """Put the full text in place of its preview, and point its pictures at the saved ones."""
     files = dict(contents.files)
+    lost = FULL_TEXT not in files and any(link.path == FULL_TEXT for link in links)
+    notes = (*contents.notes, _ONLY_A_PREVIEW) if lost else contents.notes
     text = files.pop(FULL_TEXT, contents.markdown)
     if text is not None:
         whole = bytes_of(text)
-        for path in (link.path for link in links if link.path.endswith(_DEFERRED)):
-            if path in files:
-                sheet = files[path.removesuffix(_DEFERRED) + ".md"] = files.pop(path)
-                if (part := bytes_of(sheet).strip()) not in whole:
-                    whole += b"\n\n" + part + b"\n"
+        for link in links:
+            sheet = files.get(link.path, b"") if link.continues_text else b""
+            if (part := bytes_of(sheet).strip()) not in whole:
+                whole += b"\n\n" + part + b"\n"
         whole = relinked(whole, {link.url: link.path for link in links})
         text = spilled(whole, scratch) if scratch else whole
     pages_pdf = _CONVERTED if _CONVERTED in files else None
-    return replace(contents, markdown=text, files=files, pages_pdf=pages_pdf)
+    return replace(contents, markdown=text, files=files, pages_pdf=pages_pdf, notes=notes)
 
 
 def _collect_links(result: dict[str, Any], links: _Links) -> None:
@@ -81,9 +85,8 @@ def _collect_links(result: dict[str, Any], links: _Links) -> None:
     links.add(document, "content_url", FULL_TEXT.removeprefix("files/"))
     for number, sheet in enumerate((document.get("spreadsheet") or {}).get("sheets") or [], 1):
         name = f"sheet-{number}-{_short(sheet.get('sheet_name'))}"
-        links.add(
-            sheet, "content_url", name + (_DEFERRED if sheet.get("markdown_deferred") else ".md")
-        )
+        deferred = bool(sheet.get("markdown_deferred"))
+        links.add(sheet, "content_url", f"{name}.md", continues_text=deferred)
         links.add(sheet, "cell_map_url", f"{name}.cells.json")
         links.add(sheet, "rows_url", f"{name}.rows.jsonl", paged=True)
     figures = (block for block in document.get("blocks") or [] if block.get("image_url"))
@@ -91,7 +94,7 @@ def _collect_links(result: dict[str, Any], links: _Links) -> None:
         links.add(block, "image_url", f"figure-{number}", ".png")
     for number, segment in enumerate(result.get("segments") or [], 1):
         label = _short((segment.get("class") or {}).get("label") or "unclassified")
-        suffix = ".xlsx" if segment.get("sheet_name") else ".pdf"
+        suffix = _suffix_of(segment)
         for part, artifact in enumerate(segment.get("artifacts") or [], 1):
             links.add(
                 artifact, "url", f"{number}-{label}" + (f"-{part}" if part > 1 else ""), suffix
@@ -101,27 +104,38 @@ def _collect_links(result: dict[str, Any], links: _Links) -> None:
             links.add(match, "cropped_image_url", f"match-{number}-{rank}", ".png")
 
 
+def _suffix_of(segment: dict[str, Any]) -> str:
+    if segment.get("sheet_name"):
+        return ".xlsx"
+    return ".pdf" if segment.get("json_pointer") is None else ".json"
+
+
 def _notes(result: dict[str, Any]) -> list[str]:
-    notes = [str(warning) for warning in result.get("warnings") or []]
+    remarks = [*(result.get("warnings") or []), *(result.get("disclosures") or [])]
     for segment in result.get("segments") or []:
-        notes += map(str, segment.get("warnings") or [])
-    for disclosure in result.get("disclosures") or []:
-        code = str(disclosure.get("code", "")).replace("_", " ").capitalize()
-        facts = "; ".join(
-            f"{name.replace('_', ' ')} {', '.join(map(str, fact)) if type(fact) is list else fact}"
-            for name, fact in disclosure.items()
-            if name != "code"
-        )
-        notes.append(f"{code} ({facts[:300]})." if facts else f"{code}.")
+        remarks += segment.get("warnings") or []
+    notes = [_in_words(remark) for remark in remarks]
+    for field, note in _UNFINISHED.items():
+        if result.get(field) in ("pending", "degraded", "failed"):
+            notes.append(note.format(result[field]))
     with suppress(TypeError):
         if (read := result.get("pages_read_fraction", 1)) < 1:
             notes.append(f"Only {read:.0%} of the pages were read.")
     return [redact(note) for note in dict.fromkeys(notes)]
 
 
+def _in_words(remark: Any) -> str:
+    """A sentence as it is; a code with its facts, whatever they are, as one."""
+    if not isinstance(remark, dict):
+        return str(remark)
+    code = str(remark.get("code") or "note").replace("_", " ").capitalize()
+    facts = "; ".join(
+        f"{name.replace('_', ' ')} {', '.join(map(str, fact)) if type(fact) is list else fact}"
+        for name, fact in remark.items()
+        if name != "code"
+    )
+    return f"{code} ({facts[:300]})." if facts else f"{code}."
+
+
 def _short(name: object) -> str:
     return safe_name(str(name), 20).replace(" ", "-")
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="replace")

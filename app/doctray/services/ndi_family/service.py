@@ -12,9 +12,9 @@ from doctray.model.jobs import ONLY, Contents, Job, Output, Request
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.model.states import ResultState, Status
 from doctray.services.base import Connection, Event, Keep, OnProgress, Report, Service
-from doctray.services.http.errors import Errors
+from doctray.services.http.errors import CHECK_THE_WAY, Errors
 from doctray.services.http.linked import LinkedFiles
-from doctray.services.http.wire import Call, Wire
+from doctray.services.http.wire import Call, Wire, as_object
 from doctray.services.ndi_family import reports
 from doctray.services.ndi_family.requests import body_to_send, build_request
 from doctray.services.ndi_family.results import assemble
@@ -28,6 +28,7 @@ class NdiFamily(Service):
     holds_creates = True
     streams = True
     prefix: ClassVar[str]  # Of the operations and of /jobs.
+    key_check: ClassVar[str]  # A path that needs the key and costs nothing.
     link_params: ClassVar[dict[str, str | int]] = {}
 
     def __init__(self, connection: Connection, key_header: tuple[str, str]) -> None:
@@ -39,6 +40,15 @@ class NdiFamily(Service):
     @abstractmethod
     async def upload(self, job: Job, on_progress: OnProgress, keep: Keep) -> dict[str, Any]:
         """Send the file, and return the `source` that names it."""
+
+    async def check(self) -> None:
+        try:
+            await self.wire.ask(Call("GET", self.key_check), as_object)
+        except Trouble as trouble:
+            if trouble.cause is not Cause.GONE:
+                raise
+            message = f"What answers at this address is not {self.abilities.title}."
+            raise Trouble.of(Cause.SERVICE_FAULT, message, CHECK_THE_WAY) from None
 
     async def prepare(self, job: Job, on_progress: OnProgress, keep: Keep) -> Request:
         assert job.recipe

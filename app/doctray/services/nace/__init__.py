@@ -1,0 +1,1 @@
+"""Nace Console: NDI behind a gateway, with uploads of its own."""
