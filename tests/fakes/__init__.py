@@ -3,7 +3,7 @@
     with FakeNdi(job_seconds=0.1) as fake:
         ...  # point a client at fake.url with fake.key, then check fake.bill
 
-`settings.py` lists what can be set, and `service.py` what a test can do to a running fake.
+`settings.py` lists what can be set, `runner.py` and `service.py` what a test can do to one.
 `python -m tests.fakes` starts one to try the window against.
 """
 

@@ -22,13 +22,11 @@ UNPRINTED_WORDS = re.compile(r" (number|no|amount|name|id)$")
 
 
 def extract(task: Task) -> dict[str, Any]:
-    schema_id = task.option("schema_id")
     filler = _Filler(task)
-    data = filler.fill(task.option("schema") or task.settings.schemas[schema_id], ())
+    data = filler.fill(task.option("schema"), ())
     return {
         "data": data,
         "fields": filler.fields,
-        "schema_id": schema_id,
         "converted_pdf_url": task.converted_pdf_url(),
         "units": len(task.pages),
         "warnings": [],

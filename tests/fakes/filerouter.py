@@ -12,10 +12,9 @@ from tests.fakes.documents import Document, Failure
 from tests.fakes.filerouter_documents import DocumentsDialect
 from tests.fakes.filerouter_inline import InlineDialect
 from tests.fakes.filerouter_providers import provider_failure, run_provider, unsupported_outputs
-from tests.fakes.jobs import FINAL, Job
-from tests.fakes.login import DeviceLogin
+from tests.fakes.jobs import Job
 from tests.fakes.service import FakeService, Routes
-from tests.fakes.wire import Answer, Call, Refusal, json_answer, new_id
+from tests.fakes.wire import Answer, Call, Refusal, json_answer
 
 RECORD_SECONDS = 30 * 24 * 3600
 IMAGE_LINK_SECONDS = 3600
@@ -37,40 +36,6 @@ class FakeFileRouter(FakeService):
         # Neither keys nor jobs survive a change of dialect, which is the harsher reading.
         self._jobs_by_key: dict[tuple[str, str], tuple[str, Job]] = {}
         self._dialect_of: dict[Job, str] = {}
-        self._doomed: dict[Job, Failure] = {}
-        self._login = DeviceLogin(self)
-        self._login_tokens: set[str] = set()
-
-    def add_job(
-        self,
-        kind: str = "parse",
-        name: str = "report.pdf",
-        status: str = "succeeded",
-        age: timedelta = timedelta(0),
-        *,
-        text: bytes | str | None = None,
-        **extra: Any,
-    ) -> Job:
-        """Seed a job that someone else sent. With no listing, only its id leads to it."""
-        providers = ["llamaparse", "datalab"] if kind == "compare" else ["llamaparse"]
-        requests = [{"key": each, "provider": each, "outputs": ["markdown"]} for each in providers]
-        document = Document.of(name, text or f"Text of {name}")
-
-        def seed() -> Job:
-            job = self._new_job(kind, document, requests, self.dialect)
-            job.options, job.extra = {"documentId": new_id(), "outputs": ["markdown"]}, extra
-            for each in (job, *job.executions):
-                each.seeded = True
-            if status in FINAL and status != "succeeded":
-                failure = provider_failure("The document could not be parsed.")
-                self._doomed |= dict.fromkeys(job.executions, failure)
-            self.run(job)
-            if status in FINAL:
-                self.finish(job.id)
-            self.backdate(job.id, age)
-            return job
-
-        return self._server.call(seed)
 
     def backdate(self, record_id: str, age: timedelta) -> None:
         """Make one document or job older, leaving the clock and everything else alone."""
@@ -150,8 +115,6 @@ class FakeFileRouter(FakeService):
 
     def _work(self, execution: Job) -> dict[str, Any]:
         provider, dialect = execution.provider, self._dialect_of[execution.parent]
-        if execution in self._doomed:
-            raise self._doomed[execution]
         if self._cannot_store_link(execution.parent):
             raise Failure("failed", "The stream given must have a known length")
         if complaint := unsupported_outputs(provider, execution.options["outputs"], dialect):
@@ -159,7 +122,7 @@ class FakeFileRouter(FakeService):
         if provider in self.provider_errors:
             raise provider_failure(self.provider_errors[provider])
         result = run_provider(execution, self, self.now(), self._host_image)
-        execution.units = result["pageCount"]
+        execution.units, execution.usage = result["pageCount"], result["usage"]
         return result
 
     def _cannot_store_link(self, job: Job) -> bool:
@@ -189,14 +152,7 @@ class FakeFileRouter(FakeService):
         return self._dialects[self.dialect].routes()
 
     def _open_routes(self) -> Routes:
-        return {
-            "GET /api/v1/health": self._health,
-            "GET /device": self._login.page,
-            "POST /api/auth/device/code": self._begin_login,
-            "POST /api/auth/device/token": self._login_token,
-            "POST /api/auth/api-key/create": self._create_key,
-            "POST /api/auth/sign-out": self._sign_out,
-        }
+        return {"GET /api/v1/health": self._health}
 
     def _count_request(self, call: Call) -> None:
         if self.usage_exceeded:
@@ -221,26 +177,3 @@ class FakeFileRouter(FakeService):
 
     async def _health(self, call: Call) -> Answer:
         return json_answer({"status": "ok"})
-
-    # Browser login
-
-    async def _begin_login(self, call: Call) -> Answer:
-        body = call.request.json
-        if not isinstance(body, dict) or body.get("client_id") != "filerouter-cli":
-            return json_answer({"error": "invalid_client"}, 400)
-        return await self._login.begin(call)
-
-    async def _login_token(self, call: Call) -> Answer:
-        if refusal := self._login.refusal(call):
-            return refusal
-        self._login_tokens.add(token := new_id())
-        return json_answer({"access_token": token})
-
-    async def _create_key(self, call: Call) -> Answer:
-        if self._presented_key(call) not in self._login_tokens:
-            raise Refusal(401, "unauthorized", "Sign in first")
-        return json_answer({"key": self.add_key()})
-
-    async def _sign_out(self, call: Call) -> Answer:
-        self._login_tokens.discard(self._presented_key(call))
-        return json_answer({"success": True})

@@ -104,7 +104,7 @@ class DocumentsDialect:
         if intake.is_json(call):
             received = self._follow_link(call)
         else:
-            received = await intake.receive_bytes(call, self._fake.max_upload_bytes)
+            received = await intake.receive_bytes(call)
         if stored := self._documents_by_key.get(key):
             if stored.received.fingerprint != received.fingerprint:
                 raise Refusal(409, "idempotency_conflict", "This key stored another document")
@@ -194,7 +194,7 @@ class DocumentsDialect:
             view["metadata"] = job.options["metadata"]
         if job.status == "failed":
             view["error"] = "No provider produced a result."
-        return json_answer(view | job.extra)
+        return json_answer(view)
 
     def _execution_view(self, execution: Job) -> dict[str, Any]:
         succeeded = execution.status == "succeeded"
@@ -209,7 +209,7 @@ class DocumentsDialect:
             view |= timing(execution.created_at, execution.finished_at)
             del view["startedAt"]
         if succeeded:
-            view |= {"pageCount": execution.units, "usage": {"pages": execution.units}}
+            view |= {"pageCount": execution.units, "usage": execution.usage}
             view["resultExpiresAt"] = timestamp(execution.expires_at)
         if execution.error:
             view["error"] = {"message": execution.error["message"]}

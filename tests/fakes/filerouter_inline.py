@@ -51,7 +51,7 @@ class InlineDialect:
             document, source = Document.at(options.source.url, None, self._fake.web), ()
         else:
             options = intake.validate(Options, _options_in_headers(call))
-            received = await intake.receive_bytes(call, self._fake.max_upload_bytes)
+            received = await intake.receive_bytes(call)
             if call.http.content_length is None:
                 raise Refusal(500, "internal_error", "Something went wrong on the server")
             document, source = received.document, received.fingerprint
@@ -90,7 +90,7 @@ class InlineDialect:
             if job.has_expired(self._fake.now()):
                 raise Refusal(410, "result_expired", "The result is no longer kept")
             view["result"] = _comparison(job) if job.kind == "compare" else job.executions[0].result
-        return json_answer(view | job.extra)
+        return json_answer(view)
 
 
 def _options_in_headers(call: Call) -> dict[str, Any]:

@@ -89,8 +89,8 @@ def content_type_of(name: str) -> str:
     return mimetypes.guess_type(name)[0] or "application/octet-stream"
 
 
-async def receive_bytes(call: Call, max_bytes: int | None) -> Received:
-    name, limit = _file_name(call), max_bytes or LARGEST_UPLOAD
+async def receive_bytes(call: Call) -> Received:
+    name, limit = _file_name(call), LARGEST_UPLOAD
     too_large = Refusal(413, "upload_too_large", f"Uploads are limited to {limit} bytes")
     if (call.http.content_length or 0) > limit:
         raise too_large

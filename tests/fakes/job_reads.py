@@ -37,7 +37,6 @@ class JobReads(FakeService):
             f"GET {job}": self._read,
             f"DELETE {job}": self._delete,
             f"GET {job}/events": self._events,
-            f"GET {job}/request": self._stored_request,
             f"GET {job}/(.+)": self._linked_file,
         }
 
@@ -79,13 +78,6 @@ class JobReads(FakeService):
     async def _read(self, call: Call, job_id: str) -> Answer:
         return json_answer(self._view(self._find(job_id)))
 
-    async def _stored_request(self, call: Call, job_id: str) -> Answer:
-        job = self._find(job_id)
-        if self._result_state(job) != "available":
-            raise Refusal(410, "result_expired", "The request is no longer kept")
-        options = {name: value for name, value in job.options.items() if name != "password"}
-        return json_answer({"request_type": job.kind, **options})
-
     async def _delete(self, call: Call, job_id: str) -> Answer:
         job = self._find(job_id)
         self._cancel(job, "The job was deleted")
@@ -109,7 +101,7 @@ class JobReads(FakeService):
 
         jobs = [job for job in self.jobs if not job.deleted and wanted(job)]
         total = len(jobs)
-        if cursor := call.request.query.get("cursor"):
+        if cursor := call.request.query.get("cursor", "").rstrip("+"):
             if cursor not in self._jobs_by_id:
                 raise invalid("cursor: not one this server gave out")
             last_seen = place(self.job(cursor))
@@ -120,12 +112,10 @@ class JobReads(FakeService):
     def _listed(self, job: Job) -> dict[str, Any]:
         view = self._view(job)
         result = view["result"]
-        if self.listing_results == "none":
+        if not self.listing_has_results:
             view["result"] = None
         elif result and "document" in result:
-            document = result["document"]
-            if self.listing_results == "trimmed":
-                document = {"page_count": document["page_count"]}
+            document = {"page_count": result["document"]["page_count"]}
             view["result"] = result | {"document": document, "transcript": None}
         if not self.listing_has_deadline:
             del view["payload_expires_at"]
@@ -191,8 +181,8 @@ class JobReads(FakeService):
         file = job.files[path]
         file.times_asked += 1
         if file.times_asked <= self.not_ready_answers:
-            pending = {"status": "preparing", "retry_after_seconds": self.not_ready_seconds}
-            return json_answer(pending, 202, {"Retry-After": str(self.not_ready_seconds)})
+            pending = {"status": "preparing", "retry_after_seconds": 1}
+            return json_answer(pending, 202, {"Retry-After": "0"})
         if isinstance(file.content, dict):
             return _rows_page(call, path, file.content)
 
@@ -203,6 +193,9 @@ class JobReads(FakeService):
         if not self.signed_links or kind in STREAMED_KINDS:
             return serve()
         expires_at = int(self.now()) + SIGNED_LINK_SECONDS
+        if self.lapsed_links:
+            self.lapsed_links -= 1
+            expires_at -= 2 * SIGNED_LINK_SECONDS
         url = self._links.sign(self.storage_url, expires_at, serve)
         if call.request.query.get("redirect") == "false":
             return json_answer({"url": url, "expires_at": expires_at})

@@ -52,6 +52,7 @@ class Job:
     result: dict[str, Any] | None = None
     error: dict[str, Any] | None = None
     units: int = 0
+    usage: dict[str, int] | None = None  # a FileRouter provider's own figures
     retained: bool = True
     seeded: bool = False
     extra: dict[str, Any] = field(default_factory=dict)  # added to the job on the wire

@@ -30,7 +30,6 @@ UNREADABLE_TYPES = {
     "classify": {*MEDIA_TYPES, "jsonl"},
     "split": {*MEDIA_TYPES, "jsonl", "parquet"},
 }
-JOB_HEADER = "x-drex-document-job"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -46,7 +45,7 @@ class FakeNace(OperationsService):
 
     retention: timedelta | None = None
     changed_body: Literal["old_job", "refuse"] = "refuse"
-    listing_results: Literal["none", "trimmed", "full"] = "none"
+    listing_has_results: bool = False
     signed_links: bool = True
 
     def __post_init__(self) -> None:
@@ -86,15 +85,6 @@ class FakeNace(OperationsService):
         body = {"error": error, "request_id": request_id}
         return json_answer(body, refusal.status, refusal.headers)
 
-    def _count_request(self, call: Call) -> None:
-        super()._count_request(call)
-        if "/upload-" in call.request.path:
-            self._spend("upload", self.rate_limits.get("upload"))
-        elif call.request.method == "POST":
-            self._spend("create", self.rate_limits.get("create"))
-        elif call.request.path.startswith(self.jobs_path):
-            self._spend("read", self.rate_limits.get("read"))
-
     def _server_error(self, call: Call, fault: Fault) -> Refusal:
         if fault.after_work and call.request.path.rpartition("/")[2] in OPERATIONS:
             return Refusal(503, "job_pending", "The job may have started; send the request again")
@@ -106,26 +96,11 @@ class FakeNace(OperationsService):
 
     # Creating
 
-    def _created_headers(self, job: Job) -> dict[str, str]:
-        return {JOB_HEADER: job.id}
-
     def _accept(self, operation: str, body: dict[str, Any], key: str | None) -> Job:
-        try:
-            job = super()._accept(operation, body, key)
-        except Refusal as refusal:
-            if refusal.status == 422:
-                refusal.headers[JOB_HEADER] = self._keep_refused(operation, body, refusal)
-            raise
+        job = super()._accept(operation, body, key)
         # The gateway shows its own charge id, so a lost job cannot be found by the caller's key.
         job.extra["idempotency_key"] = f"charge_{new_id()}"
         return job
-
-    def _keep_refused(self, operation: str, body: dict[str, Any], refusal: Refusal) -> str:
-        """A record that reads and deletes like a job, though none ran."""
-        record = Job(operation, Document.of("", b""), self.now(), body, status="failed")
-        record.error = {"code": refusal.code, "message": refusal.message, "retryable": False}
-        self._jobs_by_id[record.id] = record
-        return record.id
 
     def _no_credit_code(self) -> str:
         return self.credit_error
@@ -145,7 +120,7 @@ class FakeNace(OperationsService):
             self._uploaded(job.options["source"])
 
     def _check_body(self, operation: str, body: Any) -> None:
-        check_body(operation, _without_gateway_fields(operation, body))
+        check_body(operation, _without_gateway_fields(body))
         _check_source(operation, body)
         ranges = body.get("page_ranges", [])
         if len(ranges) > 200 or sum(pages["end"] - pages["start"] + 1 for pages in ranges) > 500:
@@ -183,27 +158,25 @@ class FakeNace(OperationsService):
     async def _read(self, call: Call, job_id: str) -> Answer:
         if job_id in self.workspace.upload_jobs:
             return json_answer(self.workspace.read_upload_job(job_id))
-        job, wait = self._find(job_id), call.number("wait_seconds", 0, 0, 25)
-        if wait:
-            await self._hold_until_ended(job, wait)
-        return json_answer(self._view(job))
+        return await super()._read(call, job_id)
 
     async def _list(self, call: Call) -> Answer:
         operation, status = call.request.query.get("operation"), call.request.query.get("status")
         limit = call.number("limit", 20, 1, 50)
+        if self.empty_pages and (seen := call.request.query.get("cursor")):
+            self.empty_pages -= 1
+            return json_answer({"items": [], "next_cursor": f"{seen}+"})
         jobs, cursor, _ = self._page(call, limit, lambda job: operation in (None, job.kind))
         # The gateway filters by status after paging, so a page can be empty with more to come.
         items = [self._listed(job) for job in jobs if status in (None, job.status)]
         return json_answer({"items": items, "next_cursor": cursor})
 
 
-def _without_gateway_fields(operation: str, body: Any) -> Any:
+def _without_gateway_fields(body: Any) -> Any:
     """Drop what the gateway takes and NDI's request models do not know."""
     if not isinstance(body, dict):
         return body
     plain = dict(body)
-    if operation == "extract" and "schema_id" in plain:
-        plain.pop("schema_version", None)
     if isinstance(plain.get("targets"), list):
         plain["targets"] = [
             {name: value for name, value in target.items() if name != "page_hints"}

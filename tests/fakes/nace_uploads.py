@@ -93,7 +93,6 @@ class Workspace:
             f"PUT {session}/parts/([0-9]+)": self._put_part,
             f"POST {session}/complete": self._complete,
             f"GET {session}": self._read_session,
-            f"DELETE {session}": self._abort,
         }
 
     def close(self) -> None:
@@ -108,7 +107,7 @@ class Workspace:
         return job
 
     def _cap(self, path: str) -> int:
-        return self._fake.max_upload_bytes or SIZE_CAPS.get(extension_of(path), 256 * MIB)
+        return SIZE_CAPS.get(extension_of(path), 256 * MIB)
 
     def _check_setup(self, body: Any, required: tuple[str, ...] = ()) -> None:
         if self._fake.zero_retention:
@@ -123,25 +122,18 @@ class Workspace:
         file = self._files_by_path.get(path)
         repeated = file is not None and file.document.sha256 == document.sha256
         job = {"job_id": new_id(), "kind": "file_upload", "created_at": timestamp(now)}
-        if file and not repeated and request.get("on_conflict") != "new_version":
+        if file and not repeated:
             error = {"code": "path_conflict", "message": "Another file has that path"}
             job |= {"status": "failed", "result": None, "error": error | {"retryable": False}}
         else:
             file = WorkspaceFile(file.id if file else new_id(), path, document, now)
             self.files[file.id] = self._files_by_path[path] = file
-            if "on_conflict" in request:
-                self._swap_under_unfinished_jobs(file)
             ids = {"workspace_id": self.id, "file_id": file.id, "path": path}
             result = {"result_type": "file_upload", "file": ids, "deduplicated": repeated}
             job |= {"status": "succeeded", "result": result, "error": None}
         self.upload_jobs[job["job_id"]] = job
         self._unfinished_answers[job["job_id"]] = self._fake.unfinished_upload_answers
         return job["job_id"]
-
-    def _swap_under_unfinished_jobs(self, file: WorkspaceFile) -> None:
-        for job in self._fake.jobs:
-            if not job.is_final and job.options["source"].get("file_id") == file.id:
-                job.document = file.document
 
     async def _delete_file(self, call: Call, workspace_id: str, file_id: str) -> Answer:
         if file := self.files.pop(file_id, None):
@@ -258,13 +250,6 @@ class Workspace:
             "declared_size_bytes": session.size,
         }
         return json_answer(session.describe() | state)
-
-    async def _abort(self, call: Call, session_id: str) -> Answer:
-        session = self._session(call, session_id)
-        if session.status == "open":
-            session.status = "aborted"
-            session.spool.close()
-        return Answer(204)
 
 
 def _check_open(session: Session) -> None:

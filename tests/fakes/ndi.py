@@ -1,15 +1,13 @@
 """A fake of NDI's /v1 API."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from tests.fakes.documents import Document, is_valid_name
 from tests.fakes.forms import receive_form
 from tests.fakes.job_reads import ndi_envelope
 from tests.fakes.jobs import Job
-from tests.fakes.login import DeviceLogin
 from tests.fakes.operations import ANY_OPERATION, OperationsService
 from tests.fakes.service import Routes
 from tests.fakes.settings import MIB
@@ -33,14 +31,6 @@ class FakeNdi(OperationsService):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.uploads: dict[str, Upload] = {}
-        self._login = DeviceLogin(self)
-
-    def _open_routes(self) -> Routes:
-        return {
-            "POST /v1/cli/device/code": self._login.begin,
-            "POST /v1/cli/device/token": self._login_token,
-            "GET /device": self._login.page,
-        }
 
     def _keyed_routes(self) -> Routes:
         return {
@@ -49,9 +39,7 @@ class FakeNdi(OperationsService):
             **self._job_routes(),
             "GET /v1/jobs": self._list,
             "POST /v1/jobs/{}/cancel": self._cancel_job,
-            "POST /v1/extract/schema-validation": self._validate_schema,
             "GET /v1/workspaces": self._workspaces,
-            "GET /v1/usage": self._usage,
         }
 
     def _presented_key(self, call: Call) -> str:
@@ -75,7 +63,7 @@ class FakeNdi(OperationsService):
 
     async def _upload(self, call: Call) -> Answer:
         # NDI publishes no cap; this one is high enough for any benchmark.
-        document, fields = await receive_form(call, self.max_upload_bytes or 4096 * MIB)
+        document, fields = await receive_form(call, 4096 * MIB)
         if not is_valid_name(document.name, 512):
             raise invalid("The file name must be 1 to 512 printable characters")
         lifetime = fields.get("ttl_seconds", str(int(self.upload_lifetime.total_seconds())))
@@ -143,29 +131,3 @@ class FakeNdi(OperationsService):
 
     async def _workspaces(self, call: Call) -> Answer:
         return json_answer({"items": [], "next_cursor": None, "total_count": 0})
-
-    async def _login_token(self, call: Call) -> Answer:
-        return self._login.refusal(call) or json_answer({"api_key": self.add_key()})
-
-    async def _usage(self, call: Call) -> Answer:
-        query = call.request.query
-        try:
-            start, end = (date.fromisoformat(query[f"period_{edge}"]) for edge in ("start", "end"))
-        except (KeyError, ValueError):
-            raise invalid("period_start and period_end must be dates") from None
-        group_by = query.get("group_by", "day")
-        groups: dict[str, list[int]] = defaultdict(list)
-        for job in self.jobs:
-            day = datetime.fromtimestamp(job.created_at, UTC).date()
-            if start <= day <= end:
-                groups[job.kind if group_by == "kind" else str(day)].append(job.units)
-        buckets = [
-            {"key": key, "jobs": len(units), "bytes_ingested": 0}
-            | dict.fromkeys(("units", "pages", "credits"), sum(units))
-            for key, units in sorted(groups.items())
-        ]
-        total = sum(bucket["units"] for bucket in buckets)
-        period = {"period_start": str(start), "period_end": str(end), "group_by": group_by}
-        return json_answer(
-            period | {"buckets": buckets, "units_total": total, "credits_total": total}
-        )

@@ -99,9 +99,6 @@ class OperationsService(JobReads):
     def _check_document(self, operation: str, body: dict[str, Any], document: Document) -> None:
         check_file_type(document.name)
 
-    def _created_headers(self, job: Job) -> dict[str, str]:
-        return {}
-
     def _check_replay(self, job: Job) -> None:
         """A chance to refuse a create that repeats this job's key."""
 
@@ -137,7 +134,7 @@ class OperationsService(JobReads):
             await self._hold_until_ended(job, wait)
             view = self._view(job, fresh=is_new)
         status = 200 if view["status"] in FINAL or not is_new else 202
-        return json_answer(view, status, self._created_headers(job))
+        return json_answer(view, status)
 
     def _replayed(self, scoped_key: tuple[str, Any], operation: str, body: dict) -> Job | None:
         job = self._jobs_by_key.get(scoped_key)
@@ -156,7 +153,9 @@ class OperationsService(JobReads):
         return job
 
     def _accept(self, operation: str, body: dict[str, Any], key: str | None) -> Job:
-        if operation == "extract" and (errors := self._schema_errors(body)):
+        if operation == "extract" and (
+            errors := schema_errors(body.get("schema"), self.schema_keywords)
+        ):
             raise Refusal(422, "invalid_schema", "{path}: {message}".format(**errors[0]))
         document = self._source_document(body["source"])
         self._check_document(operation, body, document)
@@ -187,18 +186,6 @@ class OperationsService(JobReads):
                 await asyncio.wait_for(job.ended.wait(), seconds)
         finally:
             self.held_waits -= 1
-
-    def _schema_errors(self, body: dict[str, Any]) -> list[dict[str, str]]:
-        if "schema_id" in body and body["schema_id"] not in self.schemas:
-            raise Refusal(404, "schema_not_found", "No stored schema has that id")
-        schema = self.schemas[body["schema_id"]] if "schema_id" in body else body.get("schema")
-        return schema_errors(schema, self.schema_keywords)
-
-    async def _validate_schema(self, call: Call) -> Answer:
-        if not isinstance(call.request.json, dict):
-            raise invalid("The body must be a JSON object")
-        errors = self._schema_errors(call.request.json)
-        return json_answer({"valid": not errors, "errors": errors})
 
     # Running
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import ssl
 import threading
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -20,8 +21,9 @@ LARGEST_HEADER = 128 * 1024
 
 
 class LoopbackServer:
-    def __init__(self, handler: Handler, port: int) -> None:
+    def __init__(self, handler: Handler, port: int, tls: ssl.SSLContext | None) -> None:
         self._handler = handler
+        self._tls = tls
         self._sockets: dict[Origin, socket.socket] = {"api": _bind(port), "storage": _bind(0)}
         self._ports = {origin: bound.getsockname()[1] for origin, bound in self._sockets.items()}
         self._listening: list[tuple[asyncio.Server, web.Server]] = []
@@ -32,7 +34,7 @@ class LoopbackServer:
         self.listen()
 
     def url(self, origin: Origin) -> str:
-        return f"http://{HOST}:{self._ports[origin]}"
+        return f"{'https' if self._tls else 'http'}://{HOST}:{self._ports[origin]}"
 
     def call(self, function: Callable[[], T]) -> T:
         """Run `function` on the server's thread, which owns all of a fake's state."""
@@ -66,7 +68,7 @@ class LoopbackServer:
             http = web.Server(
                 partial(self._handler, origin), access_log=None, max_field_size=LARGEST_HEADER
             )
-            listener = await self.loop.create_server(http, sock=bound, backlog=1024)
+            listener = await self.loop.create_server(http, sock=bound, backlog=1024, ssl=self._tls)
             self._listening.append((listener, http))
 
     async def _stop_listening(self) -> None:

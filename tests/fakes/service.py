@@ -1,26 +1,22 @@
-"""What every fake has: a server, keys, a clock, limits, faults, running jobs and a bill."""
+"""What every fake has: a server, keys, rate limits and faults."""
 
 import asyncio
 import contextlib
 import json
-import re
 import secrets
 import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
-from datetime import timedelta
 from email.utils import formatdate
 from typing import Any, ClassVar, Self
 
 from aiohttp import web
 
-from tests.fakes.documents import Failure
-from tests.fakes.faults import KINDS, Fault, Faults
-from tests.fakes.jobs import Charge, Job
+from tests.fakes.faults import KINDS, PORTAL, Fault, Faults
 from tests.fakes.rate_limit import RateCounter
+from tests.fakes.runner import JobRunner
 from tests.fakes.server import LoopbackServer, hang_up, send
-from tests.fakes.settings import Settings
 from tests.fakes.storage import SignedLinks, refuse_api_keys
 from tests.fakes.wire import (
     Answer,
@@ -35,33 +31,27 @@ from tests.fakes.wire import (
 
 Routes = dict[str, Callable[..., Awaitable[Answer]]]
 
+PORTAL_PAGE = b"<!DOCTYPE html><html><body>%s</body></html>" % (b"Accept our terms. " * 2000)
 ERROR_PAGE = b"<!DOCTYPE html><html><body><h1>502 Bad Gateway</h1></body></html>"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class FakeService(Settings):
+class FakeService(JobRunner):
     key_prefix: ClassVar[str]
     rate_limit_code: ClassVar[str] = "rate_limited"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.requests: list[Request] = []
-        self.jobs: list[Job] = []
-        self.bill: list[Charge] = []
         self._keys: set[str] = set()
         self.key = self.add_key()
-        self._clock_offset = 0.0
         self._faults = Faults()
         self._rate_counters: dict[str, RateCounter] = defaultdict(RateCounter)
         self._links = SignedLinks(self.now)
         self._lost_files: dict[str | None, int] = {}
-        self._jobs_by_id: dict[str, Job] = {}
-        self._running: dict[str, Job] = {}
-        self._holding = False
-        self._held: dict[str, bool] = {}  # job id: whether its time is up
-        self._own_bugs: list[BaseException] = []
 
     def __enter__(self) -> Self:
-        self._server = LoopbackServer(self._serve, self.port)
+        self._server = LoopbackServer(self._serve, self.port, self.tls)
         self.url = self._server.url("api")
         self.storage_url = self._server.url("storage")
         return self
@@ -90,37 +80,6 @@ class FakeService(Settings):
     def come_back(self) -> None:
         self._server.listen()
 
-    def now(self) -> float:
-        return time.time() + self._clock_offset
-
-    def advance(self, **duration: float) -> None:
-        """Move the clock for deadlines, rate limits and Date headers; takes timedelta's units."""
-        self._clock_offset += timedelta(**duration).total_seconds()
-
-    def hold(self) -> None:
-        self._holding = True
-
-    def release(self) -> None:
-        """Stop holding. Held jobs whose time is up have ended when this returns."""
-
-        def let_go() -> None:
-            held, self._held, self._holding = self._held, {}, False
-            for job_id, time_is_up in held.items():
-                if time_is_up:
-                    self._finish(self.job(job_id))
-
-        self._server.call(let_go)
-
-    def finish(self, job_id: str) -> None:
-        """End one job or execution now, held or not."""
-        job = self.job(job_id)
-        self._server.call(lambda: [self._finish(each) for each in job.executions or [job]])
-
-    def report_progress(self, done: int, total: int) -> None:
-        self._server.call(
-            lambda: [self._progress(job, done, total) for job in self._running.values()]
-        )
-
     def lose_files(self, kind: str | None = None, status: int = 410) -> None:
         """Make linked files of one kind (such as "parse-images"), or of all, gone for good."""
         self._lost_files[kind] = status
@@ -136,10 +95,14 @@ class FakeService(Settings):
     ) -> None:
         """Spoil the next requests whose path the regex `path` is found in.
 
-        "429", "5xx" and "html" come before the work; "cut", "stall" and "lost" after it.
+        "429", "5xx", "html" and "portal" come before the work; "cut", "stall" and "lost" after it.
         `after_work` turns that round, for all but "429".
         """
         self._faults.planned.append(Fault(kind, after_work, method, path, times))
+
+    def before_next(self, method: str, path: str, event: Callable[[], object]) -> None:
+        """Let something happen just as such a request arrives, to settle a race."""
+        self._faults.interruptions.append((method, path, event))
 
     def chaos(self, rate: float, seed: int = 0, kinds: tuple[str, ...] = KINDS) -> None:
         self._faults.dice.seed(seed)
@@ -152,14 +115,8 @@ class FakeService(Settings):
 
     # What tests read from it
 
-    def job(self, job_id: object) -> Job:
-        return self._jobs_by_id[str(job_id)]
-
     def count(self, method: str | None = None, path: str = "") -> int:
-        return sum(
-            method in (None, request.method) and bool(re.search(path, request.path))
-            for request in list(self.requests)
-        )
+        return sum(request.matches(method, path) for request in list(self.requests))
 
     def stats(self) -> dict[str, Any]:
         fields = ("id", "name", "status", "finished", "deleted")
@@ -188,13 +145,6 @@ class FakeService(Settings):
     def _envelope(self, call: Call, refusal: Refusal, request_id: str) -> Answer:
         raise NotImplementedError
 
-    def _work(self, job: Job) -> dict[str, Any]:
-        """The job's result. Raises Failure."""
-        raise NotImplementedError
-
-    def _changed(self, job: Job) -> None:
-        """Called after a job's status or progress has changed."""
-
     # A request's way through
 
     async def _serve(self, origin: Origin, http: web.BaseRequest) -> web.StreamResponse:
@@ -204,6 +154,7 @@ class FakeService(Settings):
             call = await self._receive(origin, http)
         except ConnectionError:
             return hang_up(http)
+        self._faults.interrupt(call.request)
         fault = self._faults.draw(call.request)
         kind = call.request.fault = fault and fault.kind
         request_id = new_id()
@@ -216,6 +167,8 @@ class FakeService(Settings):
             return hang_up(http)
         if kind == "html":
             answer = Answer(502, ERROR_PAGE, "text/html")
+        elif kind == PORTAL:
+            answer = Answer(200, PORTAL_PAGE, "text/html")
         elif kind == "429":
             answer = self._envelope(call, self._too_many_requests(self.retry_after), request_id)
         elif kind == "5xx":
@@ -287,82 +240,3 @@ class FakeService(Settings):
         if status := self._lost_files.get(kind) or self._lost_files.get(None):
             code = "conversion_failed" if status == 409 else "result_expired"
             raise Refusal(status, code, "The file is not available")
-
-    # A job's life
-
-    def _admit(self, no_credit_code: str) -> None:
-        """The last check before a job is created, since passing it spends credit."""
-        if self.credit is not None and self.credit <= 0:
-            raise Refusal(402, no_credit_code, "The account cannot pay for this job")
-        if self.max_unfinished is not None and len(self._running) >= self.max_unfinished:
-            raise self._too_much_at_once()
-        if self.credit is not None:
-            self.credit -= 1
-
-    def _too_much_at_once(self) -> Refusal:
-        message = "Too much is in progress on this account"
-        return Refusal(429, "concurrency_limit_reached", message, retry_after=self.retry_after)
-
-    def _record(self, job: Job) -> None:
-        self.jobs.append(job)
-        self._jobs_by_id |= {each.id: each for each in (job, *job.executions)}
-
-    def _start(self, job: Job) -> None:
-        job.status = "running"
-        self._running[job.id] = job
-        if self._holding or job.seeded:
-            self._held[job.id] = False
-        seconds = self.provider_seconds.get(job.provider, _for_name(self.job_seconds, job.name))
-        if not seconds or job.seeded:
-            self._time_is_up(job)
-            return
-        later, steps = self._server.loop.call_later, self.progress_steps
-        later(seconds, self._time_is_up, job)
-        for step in range(steps):
-            later(seconds * step / steps, self._progress, job, step, steps)
-
-    def _time_is_up(self, job: Job) -> None:
-        if job.id in self._held:
-            self._held[job.id] = True
-        else:
-            self._finish(job)
-
-    def _progress(self, job: Job, done: int, total: int) -> None:
-        if not job.is_final:
-            job.progress = {"stage": "reading", "units_done": done, "units_total": total}
-            self._changed(job)
-
-    def _finish(self, job: Job, at: float | None = None) -> None:
-        if job.is_final:
-            return
-        try:
-            if code := not job.seeded and _for_name(self.job_error, job.name):
-                raise Failure(code, f"The job failed with {code}")
-            job.result = self._work(job)
-        except Failure as failure:
-            self._end(job, "failed", failure, at)
-        except Exception as error:
-            self._own_bugs.append(error)
-            self._end(job, "failed", Failure("internal_error", repr(error)), at)
-        else:
-            if not job.seeded:
-                self.bill.append(job.charge())
-            self._end(job, "succeeded", None, at)
-
-    def _end(
-        self, job: Job, status: str, failure: Failure | None = None, at: float | None = None
-    ) -> None:
-        job.finished, job.finished_at = time.time(), at or self.now()
-        if self.retention is not None:
-            job.expires_at = job.finished_at + self.retention.total_seconds()
-        if failure:
-            retryable = failure.code in ("upstream_unavailable", "job_timeout")
-            job.error = {"code": failure.code, "message": failure.message, "retryable": retryable}
-        job.status = status
-        self._running.pop(job.id, None)
-        job.ended.set()
-        self._changed(job)
-
-
-def _for_name(setting: Any, name: str) -> Any:
-    return setting(name) if callable(setting) else setting

@@ -7,6 +7,7 @@ its service has no notion of. Where a vendor leaves a rule open, each reading is
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
+from ssl import SSLContext
 from typing import Literal
 
 MIB = 1024 * 1024
@@ -14,7 +15,9 @@ MIB = 1024 * 1024
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Settings:
-    port: int = 0  # read once, at the start
+    # Read once, at the start
+    port: int = 0
+    tls: SSLContext | None = None
 
     # Jobs. The callables take the document's name.
     job_seconds: float | Callable[[str], float] = 0
@@ -33,7 +36,6 @@ class Settings:
     max_held_waits: int | None = None
     refuse_extra_waits: bool = False
     credit: int | None = None  # jobs that may still be created
-    max_upload_bytes: int | None = None  # None is the service's own cap
     upload_lifetime: timedelta = timedelta(hours=24)
     retry_after: int = 1  # on injected 429s and concurrency refusals
     stall_seconds: float = 1
@@ -43,7 +45,7 @@ class Settings:
     sse_mode: Literal["ok", "silent", "cut", "absent"] = "ok"
     sse_seconds: float = 300  # then the stream closes cleanly, finished or not
     listing_has_deadline: bool = True
-    listing_results: Literal["none", "trimmed", "full"] = "trimmed"
+    listing_has_results: bool = True  # cut down to their outline
     cancel_finished: Literal["job", "conflict"] = "conflict"
 
     # Idempotency keys
@@ -58,19 +60,14 @@ class Settings:
     markdown_bytes: int = 0
     inline_limit: int | None = MIB  # longer Markdown becomes a preview and a link
     field_paths: Literal["dotted", "pointer"] = "dotted"  # items[0].price or /items/0/price
-    schemas: dict[str, dict] = field(default_factory=dict)  # stored schemas, by schema_id
     not_ready_answers: int = 0  # 202s before each linked file
-    not_ready_seconds: int = 0
     signed_links: bool = False
-
-    # Browser login: "approved", or the error each poll gets, such as "authorization_pending".
-    login_state: str = "approved"
-    login_interval: int = 1
+    lapsed_links: int = 0  # signed links that are too old as soon as they are given
 
     # Nace only
     chunk_size: int = 8 * MIB
     unfinished_upload_answers: int = 0  # times an upload's job reads as running
-    rate_limits: dict[str, tuple[int, float]] = field(default_factory=dict)  # create, read, upload
+    empty_pages: int = 0  # answers to a listing that hold no jobs, though more follow
     credit_error: Literal["insufficient_credit", "payment_required"] = "insufficient_credit"
     reports_cost: bool = True
     errors_as_text: bool = False  # a failed job's error is a string, not an object

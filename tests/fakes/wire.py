@@ -28,6 +28,10 @@ class Request:
     time: float
     fault: str | None = None
 
+    def matches(self, method: str | None, path: str | None) -> bool:
+        """`path` is a regex that is searched for. None matches anything."""
+        return method in (None, self.method) and bool(re.search(path or "", self.path))
+
 
 @dataclass
 class Call:

@@ -1,5 +1,4 @@
 import json
-from datetime import timedelta
 
 import httpx
 import pytest
@@ -135,30 +134,6 @@ def test_inline_links_fail_unless_told_otherwise(fake, http, fails, status):
     ticket = http.post("/jobs", json=body, headers={"Idempotency-Key": new_id()}).json()
 
     assert http.get(f"/jobs/{ticket['id']}").json()["status"] == status
-
-
-@pytest.mark.parametrize("dialect", ["documents", "inline"])
-def test_seeded_jobs_read_by_id(fake, http, dialect):
-    fake.dialect = dialect
-    jobs = [
-        fake.add_job(status=status, age=timedelta(days=1))
-        for status in ("succeeded", "failed", "running")
-    ]
-
-    statuses = [http.get(f"/jobs/{job.id}").json()["status"] for job in jobs]
-    assert (statuses, fake.bill) == (["complete", "failed", "running"], [])
-
-
-def test_browser_login_ends_in_a_working_key(fake, http):
-    auth = f"{fake.url}/api/auth"
-    code = http.post(f"{auth}/device/code", json={"client_id": "filerouter-cli"}).json()
-
-    fake.login_state = "authorization_pending"
-    assert http.post(f"{auth}/device/token", json=code).json() == {"error": "authorization_pending"}
-    fake.login_state = "approved"
-    token = http.post(f"{auth}/device/token", json=code).json()["access_token"]
-    key = http.post(f"{auth}/api-key/create", headers={"Authorization": f"Bearer {token}"}).json()
-    assert http.get("/providers", headers={"Authorization": f"Bearer {key['key']}"}).is_success
 
 
 @pytest.mark.parametrize(("body", "exit_code"), [({"status": "ok"}, 0), ({"up": True}, 1)])

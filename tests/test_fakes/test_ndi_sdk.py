@@ -1,7 +1,7 @@
 """The vendor's own SDK, unmodified, against the NDI fake."""
 
 import hashlib
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import httpx
 import pytest
@@ -16,7 +16,7 @@ from ndi_sdk.models.document_ops import (
     SplitOutputOptions,
 )
 
-from tests.fakes import FakeNdi, make_pdf
+from tests.fakes import make_pdf
 
 INVOICE = b"""Invoice number: 0042
 Total: 140.50
@@ -41,14 +41,8 @@ SCHEMA = {
 
 
 @pytest.fixture
-def fake():
-    with FakeNdi() as fake:
-        yield fake
-
-
-@pytest.fixture
-def sdk(fake):
-    with NdiClient(api_key=fake.key, base_url=fake.url) as sdk:
+def sdk(ndi):
+    with NdiClient(api_key=ndi.key, base_url=ndi.url) as sdk:
         yield sdk
 
 
@@ -56,17 +50,17 @@ def upload(sdk, name="invoice.txt", content=INVOICE):
     return sdk.documents.create_upload(content, file_name=name)
 
 
-def download(fake, url):
-    return httpx.get(url, headers={"X-API-Key": fake.key}, verify=False).raise_for_status().content
+def download(ndi, url):
+    return httpx.get(url, headers={"X-API-Key": ndi.key}, verify=False).raise_for_status().content
 
 
-def test_parse_holds_the_name_and_text_and_is_billed_once(fake, sdk):
+def test_parse_holds_the_name_and_text_and_is_billed_once(ndi, sdk):
     name = "März; 報告; 1.txt"
     job = sdk.documents.parse(upload(sdk, name, b"first\fsecond"), wait_seconds=5)
 
     assert job.result.markdown.startswith(f"--- Page 1 ---\n\n# {name}\n\nfirst")
     assert "--- Page 2 ---\n\nsecond\n\n<table>" in job.result.markdown
-    [charge] = fake.bill
+    [charge] = ndi.bill
     assert (charge.name, charge.operation, charge.job_id) == (name, "parse", str(job.job_id))
     assert charge.sha256 == hashlib.sha256(b"first\fsecond").hexdigest()
 
@@ -105,7 +99,7 @@ def test_classify_ranks_the_classes_the_text_mentions(sdk):
     assert [label.class_id for label in job.result.units[0].labels] == ["i"]
 
 
-def test_split_gives_a_file_for_each_segment(fake, sdk):
+def test_split_gives_a_file_for_each_segment(ndi, sdk):
     job = sdk.documents.split(
         upload(sdk, "packet.txt", b"Cover\fInvoice 1\fterms\fInvoice 2"),
         classes=[SplitCategory(id="i", label="Invoice")],
@@ -119,10 +113,10 @@ def test_split_gives_a_file_for_each_segment(fake, sdk):
         ("matched", 2, 3),
         ("matched", 4, 4),
     ]
-    assert download(fake, segments[1].artifacts[0].url) == make_pdf("Invoice 1", "terms")
+    assert download(ndi, segments[1].artifacts[0].url) == make_pdf("Invoice 1", "terms")
 
 
-def test_ground_reuses_a_parse_and_crops_its_matches(fake, sdk):
+def test_ground_reuses_a_parse_and_crops_its_matches(ndi, sdk):
     parsed = sdk.documents.parse(upload(sdk), wait_seconds=5)
     job = sdk.documents.ground(
         ParseResultSource(job_id=parsed.job_id),
@@ -133,56 +127,56 @@ def test_ground_reuses_a_parse_and_crops_its_matches(fake, sdk):
 
     chair, sofa = job.result.targets
     assert (chair.matches[0].matched_text, sofa.status) == ("Chair", "not_found")
-    assert download(fake, chair.matches[0].cropped_image_url).startswith(b"\x89PNG")
+    assert download(ndi, chair.matches[0].cropped_image_url).startswith(b"\x89PNG")
 
 
-def test_linked_content_leaves_only_a_preview_inline(fake, sdk):
-    fake.linked_content = True
+def test_linked_content_leaves_only_a_preview_inline(ndi, sdk):
+    ndi.linked_content = True
     result = sdk.documents.parse(upload(sdk), wait_seconds=5).result
 
-    whole = download(fake, result.document.content_url).decode()
+    whole = download(ndi, result.document.content_url).decode()
     assert whole.startswith(result.markdown)
     assert len(whole) > len(result.markdown)
-    assert download(fake, result.converted_pdf_url).startswith(b"%PDF")
+    assert download(ndi, result.converted_pdf_url).startswith(b"%PDF")
 
 
-def test_events_report_progress_and_then_the_end(fake, sdk):
-    fake.hold()
+def test_events_report_progress_and_then_the_end(ndi, sdk):
+    ndi.hold()
     events = sdk.jobs.events(sdk.documents.parse(upload(sdk)).job_id)
 
     assert next(events).status == "running"
-    fake.report_progress(3, 4)
-    fake.release()
+    ndi.report_progress(3, 4)
+    ndi.release()
     assert [(e.sequence, e.status, e.progress.units_done) for e in events] == [
         (2, "running", 3),
         (3, "succeeded", 3),
     ]
 
 
-def test_listing_pages_through_history_newest_first(fake, sdk):
+def test_listing_pages_through_history_newest_first(ndi, sdk):
     for days, kind in enumerate(["parse", "extract", "classify", "split", "ground", "novel"]):
-        fake.add_job(kind, f"{days}.pdf", age=timedelta(days=days), surprise=True)
-    sdk.jobs.delete(fake.add_job().id)
+        ndi.add_job(kind, f"{days}.pdf", age=timedelta(days=days), surprise=True)
+    sdk.jobs.delete(ndi.add_job().id)
 
     assert [job.name for job in sdk.jobs.iter_all(limit=2)] == [f"{n}.pdf" for n in range(6)]
-    assert fake.bill == []
+    assert ndi.bill == []
 
 
-def test_an_expired_job_still_reads_as_succeeded(fake, sdk):
+def test_an_expired_job_still_reads_as_succeeded(ndi, sdk):
     job = sdk.documents.parse(upload(sdk), wait_seconds=5)
-    fake.advance(days=7, seconds=1)
+    ndi.advance(days=7, seconds=1)
 
     late = sdk.jobs.get(job.job_id)
     assert (late.status, late.result, late.result_state) == ("succeeded", None, "expired")
 
 
-def test_a_cancelled_job_is_free_and_cannot_be_cancelled_again(fake, sdk):
-    fake.hold()
+def test_a_cancelled_job_is_free_and_cannot_be_cancelled_again(ndi, sdk):
+    ndi.hold()
     job = sdk.documents.parse(upload(sdk))
 
     assert sdk.jobs.cancel(job.job_id).status == "cancelled"
-    fake.release()
-    assert fake.bill == []
+    ndi.release()
+    assert ndi.bill == []
     with pytest.raises(NdiError, match="already ended"):
         sdk.jobs.cancel(job.job_id)
 
@@ -197,30 +191,17 @@ def test_a_cancelled_job_is_free_and_cannot_be_cancelled_again(fake, sdk):
         ("locked.pdf", b"%PDF /Encrypt", "1234", None),
     ],
 )
-def test_bad_documents_are_accepted_and_then_fail(fake, sdk, name, content, password, code):
+def test_bad_documents_are_accepted_and_then_fail(ndi, sdk, name, content, password, code):
     job = sdk.documents.parse(upload(sdk, name, content), password=password, wait_seconds=5)
 
     assert (job.error and job.error.code) == code
-    assert len(fake.bill) == (code is None)
-    assert sdk.jobs.request(job.job_id).password is None
+    assert len(ndi.bill) == (code is None)
 
 
-def test_a_link_is_read_from_the_fake_web(fake, sdk):
+def test_a_link_is_read_from_the_fake_web(ndi, sdk):
     url = "https://files.test/a.txt"
-    fake.web[url] = "Served here"
+    ndi.web[url] = "Served here"
     job = sdk.documents.parse(UrlSource(url=url, file_name="a.txt"), wait_seconds=5)
 
     assert "Served here" in job.result.markdown
-    assert fake.bill[0].url == url
-
-
-def test_schemas_are_checked_for_free(sdk):
-    assert sdk.documents.validate_extract_schema(json_schema=SCHEMA).valid
-    assert not sdk.documents.validate_extract_schema(json_schema={"type": "array"}).valid
-
-
-def test_usage_adds_up_pages(fake, sdk):
-    fake.add_job(text="one\ftwo")
-    today, day = datetime.now(UTC).date(), timedelta(days=1)
-
-    assert sdk.jobs.usage(period_start=today - day, period_end=today + day).units_total == 2
+    assert ndi.bill[0].url == url
