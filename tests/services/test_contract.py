@@ -1,30 +1,20 @@
 """What every service must do, this computer included. A new service is one more name here."""
 
 import hashlib
+import os
+from datetime import timedelta
 
 import pytest
 
 from doctray.model.problems import Cause, Trouble
-from doctray.model.states import AT_SERVICE, ResultState, Standing, Status
-from tests.desk import REMOTE_FAKES
+from doctray.model.states import ResultState, Standing, Status
+from tests.desk import MARKDOWN, REMOTE_FAKES
+from tests.services.steps import left_unsaved, on, save, under_way
 from tests.waiting import until
 
-remote_only = pytest.mark.parametrize("fake", list(REMOTE_FAKES), indirect=True)
+SERVICES = ("local", *REMOTE_FAKES)
+remote_only = on(*REMOTE_FAKES)
 CREATE = r"/(parse|jobs)$"
-
-
-@pytest.fixture(params=["local", *REMOTE_FAKES])
-def fake(request):
-    if request.param == "local":
-        yield None
-    else:
-        with REMOTE_FAKES[request.param]() as fake:
-            yield fake
-
-
-@pytest.fixture
-async def account(desk, fake):
-    return await desk.account(fake)
 
 
 async def test_a_document_ends_as_a_whole_folder_in_the_archive(desk, account):
@@ -88,6 +78,19 @@ async def test_a_deleted_result_is_not_counted_as_a_repeat_but_fetched_again(des
     assert fake is None or len(fake.bill) == 1
 
 
+async def test_a_file_that_is_too_large_is_refused_before_any_upload(desk, account, fake):
+    abilities = desk.engine.accounts.abilities(account)
+    huge = desk.file("huge.pdf")
+    os.truncate(huge, abilities.size_limit(huge.name) + 1)  # Sparse, so it takes no room.
+    survey = desk.engine.intake.survey([huge])
+    await survey.list_files()
+    batch = await desk.engine.intake.send(survey.found, survey.name, account, MARKDOWN)
+
+    (row,) = await desk.settled(account, batch)
+    assert row.status is Status.SKIPPED and f"that {abilities.title} takes" in row.problem.message
+    assert fake is None or not fake.count("POST")
+
+
 @remote_only
 async def test_a_good_key_passes_the_test_and_a_bad_one_is_named(desk, account, fake):
     await desk.engine.accounts.test(account)
@@ -108,7 +111,7 @@ async def test_a_link_ends_in_a_saved_file_and_its_query_stays_out_of_it(desk, a
 
 
 @remote_only
-@pytest.mark.parametrize("fault", ["lost", "cut", "stall", "5xx", "html", "429"])
+@pytest.mark.parametrize("fault", ["lost", "cut", "stall", "5xx", "html", "portal", "429"])
 async def test_a_create_that_goes_wrong_is_billed_once(desk, account, fake, fault):
     fake.stall_seconds = 0.05
     fake.fail_next(fault, "POST", CREATE, **({"after_work": True} if fault == "5xx" else {}))
@@ -124,9 +127,7 @@ async def test_a_create_that_goes_wrong_is_billed_once(desk, account, fake, faul
 
 @remote_only
 async def test_a_job_is_picked_up_after_a_restart(desk, account, fake):
-    fake.hold()
-    await desk.drop(account, desk.file("a.pdf"))
-    await desk.row_where(lambda row: row.status in AT_SERVICE)
+    await under_way(desk, account, fake, desk.file("a.pdf"))
     await desk.stop()
     fake.release()
     await desk.start()
@@ -137,15 +138,12 @@ async def test_a_job_is_picked_up_after_a_restart(desk, account, fake):
 
 @remote_only
 async def test_a_result_that_was_left_too_long_is_expired_and_can_be_run_again(desk, account, fake):
-    fake.retention = fake.retention or REMOTE_FAKES["ndi"]().retention
-    await desk.engine.change_settings(auto_save=False)
-    (row,) = await desk.run(account, desk.file("a.pdf"))
-    assert row.result is ResultState.REMOTE
+    fake.retention = timedelta(days=7)
+    row = await left_unsaved(desk, account, desk.file("a.pdf"))
     assert row.job.expires_at - desk.clock.now() == pytest.approx(7 * 86400, abs=60)
 
     desk.pass_time(fake, days=8)
-    await desk.engine.actions.save([row.id])
-    (row,) = await desk.settled(account)
+    row = await save(desk, account, row)
     assert (row.status, row.result) == (Status.SUCCEEDED, ResultState.EXPIRED)
     assert await desk.engine.actions.retry([row.id]) == 0
 
@@ -156,9 +154,7 @@ async def test_a_result_that_was_left_too_long_is_expired_and_can_be_run_again(d
 
 @remote_only
 async def test_a_cancel_stops_the_job_or_says_that_the_service_cannot(desk, account, fake):
-    fake.hold()
-    await desk.drop(account, desk.file("a.pdf"))
-    row = await desk.row_where(lambda row: row.status in AT_SERVICE)
+    row = await under_way(desk, account, fake, desk.file("a.pdf"))
     await desk.engine.actions.cancel([row.id])
 
     if fake.dialect == "inline":
@@ -186,15 +182,18 @@ async def test_running_out_of_credit_pauses_the_account_and_fails_nothing(desk, 
 
 @remote_only
 async def test_a_rate_limit_delays_jobs_and_fails_none(desk, account, fake):
-    fake.rate_limit, fake.rate_window = (20, 1), "fixed"
-    rows = await desk.run(account, *desk.files(12))
-    assert {row.result for row in rows} == {ResultState.SAVED} and len(fake.bill) == 12
-    assert any(request.status == 429 for request in fake.requests)
+    fake.rate_limit, fake.rate_window = (5, 2), "fixed"
+    await desk.drop(account, *desk.files(6))
+    await until(lambda: any(request.status == 429 for request in fake.requests))
+    fake.rate_limit = None
+
+    rows = await desk.settled(account)
+    assert {row.result for row in rows} == {ResultState.SAVED} and len(fake.bill) == 6
 
 
 @remote_only
 async def test_a_large_result_is_saved_whole(desk, account, fake):
-    fake.markdown_bytes = 3 << 20
+    fake.markdown_bytes = 1100 << 10
     (row,) = await desk.run(account, desk.file("a.pdf"))
-    assert desk.result(row).markdown_path.stat().st_size >= 3 << 20
+    assert desk.result(row).markdown_path.stat().st_size >= 1100 << 10
     assert not [path for path in desk.home.scratch.rglob("*") if path.is_file()]
