@@ -18,13 +18,17 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # What the offscreen platform says about things that only a desktop can do.
 _HARMLESS = ("This plugin does not support", "QStandardPaths: XDG_RUNTIME_DIR")
 
+# A closed loop still has Qt timers. Collected on another thread, it leaves them to crash Qt.
+_loops = []
+
 
 def pytest_asyncio_loop_factories():
     return {"qt": _qt_loop}
 
 
 def _qt_loop():
-    return _Loop(QApplication.instance() or QApplication([]))
+    _loops.append(_Loop(QApplication.instance() or QApplication([])))
+    return _loops[-1]
 
 
 class _Loop(qasync.QEventLoop):

@@ -57,6 +57,12 @@ async def tell(parent: QWidget | None, problem: Problem) -> None:
     await run(box)
 
 
+async def inform(parent: QWidget | None, title: str, text: str) -> None:
+    box = _message(parent, title, text, "info-circle", Tone.ACCENT)
+    box.addButton(QMessageBox.StandardButton.Ok)
+    await run(box)
+
+
 async def choose_files(
     parent: QWidget | None, title: str, filters: str = "", several: bool = True
 ) -> list[Path]:

@@ -45,6 +45,14 @@ def spawn(work: Work, parent: QWidget | None = None) -> asyncio.Task[object]:
     return task
 
 
+async def stop_tasks() -> None:
+    """Before the engine that they use is closed."""
+    stopping = _running - {asyncio.current_task()}
+    for task in stopping:
+        task.cancel()
+    await asyncio.gather(*stopping, return_exceptions=True)
+
+
 class Latest:
     """For work whose answer is stale once it is asked for again, such as a search."""
 

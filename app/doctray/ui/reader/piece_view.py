@@ -65,7 +65,8 @@ class PieceView(QTextBrowser):
             self.setLineWrapColumnOrWidth(width)
         self.document().setLayoutEnabled(True)
         size = self.document().size().toSize()
-        self.resize(max(width, size.width()), size.height() + PAD)
+        # A full-width table comes out a pixel or two over, which is not worth a scroll bar.
+        self.resize(width if size.width() <= width + 2 else size.width(), size.height() + PAD)
 
     def spans_of(self, phrase: str) -> list[Span]:
         pattern = r"\s+".join(map(re.escape, as_qt_counts(phrase).split()))

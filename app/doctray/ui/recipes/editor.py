@@ -18,7 +18,7 @@ from doctray.ui.kit.theme import MARGIN, PAD, Tone
 from doctray.ui.kit.widgets import Notice, column, label, row
 from doctray.ui.recipes.choices import PhraseList, ProviderTicks
 from doctray.ui.recipes.fields import FieldList
-from doctray.ui.recipes.options import Form, Options
+from doctray.ui.recipes.options import Options, aligned_form
 from doctray.ui.recipes.rows import ClassList
 from doctray.ui.recipes.wording import OPERATIONS, providers_of, who_can_run
 
@@ -47,7 +47,7 @@ class RecipeEditor(QDialog):
         self._name = QLineEdit(f"{start.name} copy" if is_copy else start.name)
         self._name.setPlaceholderText("Such as Supplier invoices")
         self._operation = _operations(start, services)
-        head = Form()
+        head = aligned_form()
         head.add("Name", self._name)
         head.add("Operation", self._operation)
 

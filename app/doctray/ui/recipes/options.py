@@ -5,12 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from doctray.model.accounts import Provider
 from doctray.model.recipes import Recipe
+from doctray.ui.kit.forms import Form
 from doctray.ui.kit.lists import row_height
-from doctray.ui.kit.theme import GAP, PAD
+from doctray.ui.kit.theme import PAD
 from doctray.ui.kit.widgets import label, row
 from doctray.ui.recipes.wording import OPTIONS, output_title
 
@@ -23,21 +24,9 @@ _MODES = {
 }
 
 
-class Form(QFormLayout):
-    """Its captions are all as wide, so that two forms in a dialog line up."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setContentsMargins(0, 0, 0, 0)
-        self.setSpacing(GAP)
-        self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-
-    def add(self, caption: str, field: QWidget) -> None:
-        text = label(caption)
-        text.setMinimumWidth(max(map(text.fontMetrics().horizontalAdvance, OPTIONS.values())) + PAD)
-        text.setBuddy(field)
-        field.setAccessibleName(caption)
-        self.addRow(text, field)
+def aligned_form() -> Form:
+    """Its captions are as wide as those of every other form in the editor."""
+    return Form(max(map(label().fontMetrics().horizontalAdvance, OPTIONS.values())) + PAD)
 
 
 class Options(QWidget):
@@ -76,7 +65,7 @@ class Options(QWidget):
             "per_page": self._per_page,
             "instructions": self._instructions,
         }
-        self._form = Form()
+        self._form = aligned_form()
         self.setLayout(self._form)
         for name, field in self._fields.items():
             self._form.add(OPTIONS[name], field)

@@ -1,0 +1,1 @@
+"""Living on a desktop: one running copy, the tray, notifications and starting at login."""

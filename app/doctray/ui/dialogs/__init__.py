@@ -1,0 +1,1 @@
+"""Dialogs: sending, accounts and settings."""
