@@ -3,12 +3,11 @@
 import os
 import sys
 
-import click
-
 from doctray.cli.session import with_engine
-from doctray.cli.terminal import DONE, STUCK, can_prompt, out, out_table, say
+from doctray.cli.terminal import DONE, STUCK, ask_secret, can_prompt, confirm, out, out_table, say
 from doctray.engine.credentials import service_of_key
 from doctray.engine.engine import Engine
+from doctray.export.cells import counted
 from doctray.model.problems import Cause, Trouble
 from doctray.services.registry import SERVICES
 
@@ -77,11 +76,15 @@ async def remove(engine: Engine, name: str, yes: bool) -> int:
     account = engine.accounts.named(name)
     loss = await engine.accounts.loss(account)
     if (loss.unfinished or loss.unsaved) and not yes:
-        say(
-            f"“{account.name}” has {loss.unfinished:,} unfinished jobs and {loss.unsaved:,} "
-            "unsaved results, which would be lost. doctray sync --all saves them."
+        jobs, results = (
+            counted(loss.unfinished, "unfinished job"),
+            counted(loss.unsaved, "unsaved result"),
         )
-        if not (can_prompt() and click.confirm("Remove it anyway?", err=True)):
+        say(
+            f"“{account.name}” has {jobs} and {results}, which would be lost. "
+            "doctray sync --all saves them."
+        )
+        if not (can_prompt() and confirm("Remove it anyway?")):
             raise Trouble.of(Cause.REFUSED, "Nothing was removed.", "--yes removes it anyway.")
     await engine.accounts.remove(account)
     say(f"Removed “{account.name}”. Its saved results stay in the archive.")
@@ -89,9 +92,7 @@ async def remove(engine: Engine, name: str, yes: bool) -> int:
 
 
 def _read_key() -> str:
-    key: str = (
-        click.prompt("Key", hide_input=True, err=True) if can_prompt() else sys.stdin.readline()
-    )
+    key = ask_secret("Key") if can_prompt() else sys.stdin.readline()
     if not key.strip():
         raise Trouble.of(Cause.NO_KEY, "No key was given.", "Pass it on stdin, or use --key-env.")
     return key

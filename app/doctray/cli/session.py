@@ -10,7 +10,16 @@ from typing import Any, Concatenate, NoReturn, ParamSpec
 
 import click
 
-from doctray.cli.terminal import DONE, STUCK, can_prompt, exit_on_trouble, out, say, show_progress
+from doctray.cli.terminal import (
+    DONE,
+    STUCK,
+    ask_secret,
+    can_prompt,
+    exit_on_trouble,
+    out,
+    say,
+    show_progress,
+)
 from doctray.engine.engine import Engine
 from doctray.model.clock import Clock
 from doctray.model.problems import Cause, Trouble
@@ -53,7 +62,7 @@ def with_engine(
             try:
                 sys.exit(asyncio.run(session()))
             except (KeyboardInterrupt, asyncio.CancelledError):
-                say("Stopped. Run the same command, or doctray sync, to carry on.")
+                say("Stopped. To carry on, run doctray sync.")
                 sys.exit(_INTERRUPTED)
 
     return run
@@ -95,8 +104,7 @@ async def finish(engine: Engine, entry_ids: list[int], batch_id: int | None = No
         if not entry or not can_prompt():
             return entries
         say(f"{entry.name}: {entry.problem and entry.problem.message}")
-        ask = "Password (Enter to leave it)"
-        if password := click.prompt(ask, "", hide_input=True, show_default=False, err=True):
+        if password := ask_secret("Password (Enter to leave it)"):
             await engine.actions.unlock([entry.id], password)
         else:
             declined.add(entry.id)

@@ -1,6 +1,7 @@
 """Data to stdout, messages to stderr, and the exit status."""
 
 import re
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -38,6 +39,28 @@ def out_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 def can_prompt() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
+
+
+def ask_secret(question: str) -> str:
+    with _interruptible():
+        return str(click.prompt(question, "", hide_input=True, show_default=False, err=True))
+
+
+def confirm(question: str) -> bool:
+    with _interruptible():
+        return click.confirm(question, err=True)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """asyncio's handlers only cancel a task, which one that waits for a keyboard never notices."""
+    stops = (signal.SIGINT, signal.SIGTERM)
+    handlers = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
 
 
 @contextmanager

@@ -5,16 +5,16 @@ import logging
 from contextlib import suppress
 from dataclasses import replace
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from doctray.engine import history
+from doctray.engine import history, locks
 from doctray.engine.channel import Channel
 from doctray.engine.context import Context
 from doctray.engine.credentials import key_of
 from doctray.engine.dispatcher import STOPS_EVERYTHING, Dispatcher
 from doctray.engine.signal import Signal
 from doctray.model.accounts import Account
-from doctray.model.problems import Cause, Problem, Trouble, disk_trouble
+from doctray.model.problems import Cause, Problem, Trouble
 from doctray.services.http.budget import Budget
 from doctray.services.http.errors import worded
 from doctray.services.registry import SERVICES
@@ -29,17 +29,9 @@ _WORTH_TELLING = 5  # A shorter wait for the rate limit is not worth a message.
 _LONGEST_WAIT = {Cause.KEYRING_LOCKED: 900, Cause.NO_KEYRING: 900, Cause.SIGNED_OUT: 300}
 
 
-def account_lock(context: Context, account_id: str) -> FileLock:
-    return FileLock(context.home.locks / f"account-{account_id}", timeout=0, thread_local=False)
-
-
-def is_held(context: Context, account_id: str) -> bool:
-    """Whether some process is working the account. This call blocks."""
-    try:
-        with account_lock(context, account_id):
-            return False
-    except Timeout:
-        return True
+async def is_held(context: Context, account_id: str) -> bool:
+    """Whether some process is working the account."""
+    return await asyncio.to_thread(locks.is_taken, context.home, locks.account_lock(account_id))
 
 
 class AccountQueue:
@@ -73,7 +65,7 @@ class AccountQueue:
                 trouble = (
                     error if isinstance(error, Trouble) else Trouble(self._context.report(error))
                 )
-                if not await asyncio.to_thread(is_held, self._context, self._id):
+                if not await is_held(self._context, self._id):
                     await self._tell(trouble.problem)
                 self.has_started = True
                 self._context.changed.fire()
@@ -85,23 +77,20 @@ class AccountQueue:
     async def _work(self) -> None:
         context = self._context
         key = await key_of(context, context.accounts[self._id])
-        lock = account_lock(context, self._id)
+        lock = await self._take_over()
         try:
-            await self._acquire(lock)
             channel = Channel(context, context.accounts[self._id], key, self._budget)
             await self._begin(channel)
             await self._dispatch(channel)
         finally:
             lock.release()
 
-    async def _acquire(self, lock: FileLock) -> None:
-        while True:
-            with disk_trouble("a lock"), suppress(Timeout):
-                lock.acquire()  # It never waits, and a thread could be left holding it.
-                return
+    async def _take_over(self) -> FileLock:
+        while not (lock := locks.try_to_take(self._context.home, locks.account_lock(self._id))):
             self.problem, self.has_started = None, True
             self._context.changed.fire()
             await self._context.clock.sleep(_TAKEOVER_CHECK)
+        return lock
 
     async def _begin(self, channel: Channel) -> None:
         """Clear up after the last holder. After a stop, first see whether its cause is gone."""
@@ -127,7 +116,7 @@ class AccountQueue:
             raise
         finally:
             errands.cancel()
-            await dispatcher.wind_down(grace=2)
+            await dispatcher.wind_down(grace=self._context.clock.real(2))
             self.dispatcher = None
 
     async def _errands(self, channel: Channel, dispatcher: Dispatcher) -> None:

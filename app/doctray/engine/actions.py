@@ -135,9 +135,9 @@ class Actions:
     async def set_paused(self, batch_id: int, paused: bool) -> None:
         """Only what has not been sent waits."""
         await self._context.ledger.write(batches.set_paused, batch_id, paused)
-        await self._edit(
-            Filter(batch_id=batch_id, statuses=UNSENT), lambda job: replace(job, paused=paused)
-        )
+        # A create that is on its way may yet be refused, and its job then waits like the rest.
+        may_be_sent = Filter(batch_id=batch_id, statuses=UNSENT | {Status.SUBMITTING})
+        await self._edit(may_be_sent, lambda job: replace(job, paused=paused))
 
     async def remove(self, selection: Selection) -> int:
         """Hide finished rows. Saved files stay, and the same documents still count as repeats."""

@@ -58,9 +58,10 @@ class Dispatcher:
 
     @property
     def is_idle(self) -> bool:
-        return not (self._runs or self._outdated or self._may_be_more or self._reading) and (
-            not self._ready or self._ready[0].step is Step.SEND
-        )
+        """Nothing is being done, and whatever is left has to wait: for credit, say."""
+        if self._runs or self._outdated or self._reading:
+            return False
+        return self._ready[0].step is Step.SEND if self._ready else not self._may_be_more
 
     @property
     def is_tidying(self) -> bool:
@@ -170,7 +171,7 @@ class Dispatcher:
                 pass
             except Exception as bug:
                 self._rest(job_id, 600)
-                await run.update(stuck=self._context.report(bug))
+                await self._mark_stuck(run, self._context.report(bug))
         except Overtaken:
             pass
         except Trouble as trouble:  # The ledger itself can't be written.
@@ -182,7 +183,7 @@ class Dispatcher:
             finally:
                 del self._runs[job_id]
                 self._may_be_more = True
-                self._outdated |= job_id in self._interrupted and run.job.status not in FINAL
+                self._outdated |= job_id in self._interrupted and run.job.step is not None
                 self._wake.fire()
 
     async def _after_success(self, run: Run) -> None:
@@ -214,7 +215,7 @@ class Dispatcher:
             self._slots.try_one(_CREDIT_RECHECK if cause is Cause.NO_CREDIT else 24 * 3600)
             if run.job.step is not Step.SEND:
                 self._rest(job.id, _CREDIT_RECHECK)
-                await run.update(stuck=problem)
+                await self._mark_stuck(run, problem)
             self._refusal, self._outdated = problem, True
             await self._tell(problem)
         elif cause is Cause.CROWDED and run.job.step is Step.SEND:
@@ -235,8 +236,11 @@ class Dispatcher:
                 self.stop(trouble)
         routine = cause in (Cause.CROWDED, Cause.RATE_LIMITED)
         if not routine and failures >= _TRIES_BEFORE_TELLING.get(cause, 1):
-            await run.update(stuck=problem)
-            self._told.add(job_id)
+            await self._mark_stuck(run, problem)
+
+    async def _mark_stuck(self, run: Run, problem: Problem) -> None:
+        await run.update(stuck=problem)
+        self._told.add(run.job.id)
 
     def _rest(self, job_id: int, seconds: float) -> None:
         self._resting[job_id] = self._clock.elapsed() + seconds

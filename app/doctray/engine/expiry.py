@@ -30,6 +30,7 @@ class Expiry:
         """Only the service can say that a result is gone; a clock can be wrong."""
         context = self._context
         past = Filter(expires_before=context.clock.now())
-        job_ids = set(await context.ledger.read(table.matching, past, "job_id")) - self._asked
-        self._asked |= job_ids
+        due = set(await context.ledger.read(table.matching, past, "job_id"))
+        # One that only seemed past its deadline is asked about again when it really is.
+        job_ids, self._asked = due - self._asked, due
         await context.change_jobs(sorted(job_ids), lambda job: replace(job, wants_refresh=True))

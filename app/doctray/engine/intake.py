@@ -48,9 +48,8 @@ class Intake:
     async def keep(self, name: str, data: bytes) -> Path:
         """Give a file to a document that came as bytes, from a mail client or a browser."""
         wanted = Path(name)
-        path = (
-            self._context.home.inbox / uuid4().hex / (safe_name(wanted.stem) + wanted.suffix[:12])
-        )
+        suffix = wanted.suffix[:12] if wanted.suffix[1:].isalnum() else ""
+        path = self._context.home.inbox / uuid4().hex / (safe_name(wanted.stem) + suffix)
 
         def write() -> None:
             with disk_trouble("the dropped document"):

@@ -20,6 +20,8 @@ class NotYet(Exception):
 
 async def live(run: Run) -> None:
     while (step := run.job.step) is not None and not run.channel.is_closing:
+        if step is Step.SEND and run.channel.account.paused:
+            return
         try:
             await _STEPS[step](run)
         except Trouble as trouble:
@@ -75,7 +77,7 @@ async def _refresh(run: Run) -> None:
 
 
 async def _gone(run: Run, said: Problem) -> None:
-    if not is_really_gone(run, run.job.expires_at) and not run.job.wants_cancel:
+    if not is_really_gone(run, run.job.expires_at) and run.job.step is not Step.CANCEL:
         raise Trouble.of(
             Cause.OTHER_KEY,
             "The account's present key can't see this job.",

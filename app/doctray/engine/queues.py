@@ -60,7 +60,7 @@ class Queues:
 
     async def is_worked(self, account_id: str) -> bool:
         """By this process or any other."""
-        return await asyncio.to_thread(is_held, self._context, account_id)
+        return await is_held(self._context, account_id)
 
     def problem(self, account_id: str) -> Problem | None:
         """Why the account's work has stopped, if it has."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
+from doctray.engine import locks
 from doctray.engine.accounts import new_account_id
 from doctray.engine.context import Context
 from doctray.model.accounts import LOCAL, Account, checked_base_url
@@ -29,9 +30,14 @@ _MAYBE_SENT = Problem(
 
 async def reconcile(context: Context) -> None:
     """After the ledger has been created or brought back. It never starts empty in silence."""
+    # A second process that came late would take the first one's new jobs for doubtful.
+    async with locks.holding(context.home, "reconcile"):
+        if origin := await context.ledger.read(meta.get, opening.RECONCILE):
+            await _reconcile(context, origin)
+
+
+async def _reconcile(context: Context, origin: str) -> None:
     ledger = context.ledger
-    if not (origin := await ledger.read(meta.get, opening.RECONCILE)):
-        return
     await asyncio.to_thread(context.home.search_index.unlink, missing_ok=True)
     doubtful = Filter(statuses=UNSENT | {Status.SUBMITTING, Status.UNCONFIRMED})
     job_ids = await ledger.scan(table.matching, doubtful, "job_id")

@@ -87,6 +87,7 @@ def informed(job: Job, report: Report, origin: str, now: float) -> Job:
         # The body was for replays alone, and it can be large.
         request=job.request and replace(job.request, body=""),
         upload=None,
+        paused=False,
         started_at=report.started_at or job.started_at,
         finished_at=(report.finished_at or now) if ended else None,
         notes=notes,

@@ -1,8 +1,10 @@
 """From a result on the service to a folder in the archive."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from doctray.engine.run import Run
 from doctray.model.jobs import Job, Output
@@ -48,8 +50,18 @@ async def _saved(run: Run, output: Output) -> Output:
         manifest.notes = [*job.notes, *contents.notes]
         manifest.pages_pdf = contents.pages_pdf
         name = job.place.rpartition("/")[2]
-        folder = await asyncio.to_thread(archive.save, place, name, contents, manifest)
+        folder = await _to_the_end(partial(archive.save, place, name, contents, manifest))
     return replace(output, state=ResultState.SAVED, folder=folder, notes=tuple(manifest.notes))
+
+
+async def _to_the_end(write: Callable[[], str]) -> str:
+    """A thread can't be stopped, and whoever works the account next sweeps up its staging."""
+    writing = asyncio.get_running_loop().run_in_executor(None, write)
+    try:
+        return await asyncio.shield(writing)
+    except asyncio.CancelledError:
+        await asyncio.wait([writing])
+        raise
 
 
 async def _record(run: Run, output: Output) -> None:

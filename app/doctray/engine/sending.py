@@ -11,7 +11,7 @@ from typing import Any
 from doctray.engine import history, sources
 from doctray.engine.repeats import recheck_holders
 from doctray.engine.run import Run
-from doctray.model.jobs import Progress, Request, Source
+from doctray.model.jobs import Job, Progress, Request, Source
 from doctray.model.problems import Cause, Problem, Trouble
 from doctray.model.states import Status
 from doctray.services import links
@@ -38,6 +38,8 @@ async def send(run: Run) -> None:
         return await run.update(status=Status.CANCELLED, stuck=None)
     try:
         await _claim(run)
+        if not run.job.source.path:
+            await run.channel.check_once()  # With no upload, nothing else has set the clock right.
         request = run.job.request
         if not request or request.has_password:
             await run.update(status=Status.UPLOADING)
@@ -81,7 +83,7 @@ async def _claim(run: Run) -> None:
         source = job.source if job.source.parsed_as else await _obtain(run)
     except Trouble as trouble:
         if trouble.cause in _VERDICTS:
-            await ledger.write(jobs.release_copies, job)
+            await ledger.write(jobs.give_up_claim, job.id)
             run.context.work_arrived.fire()
         raise
     if source == job.source and job.claim:
@@ -133,8 +135,8 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
     channel = run.channel
     await channel.budget.opening()
     async with channel.create_slot(may_hold=not in_doubt) as run.was_held:
-        if not in_doubt:
-            await run.update(status=Status.SUBMITTING, request=request, sent=channel.first_send())
+        if not in_doubt and not await _commit_to_sending(run, request):
+            return
         try:
             run.show(Progress("Working") if run.was_held else None)
             report = await run.service.create(run.job, request, run.show, run.was_held)
@@ -148,6 +150,19 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
         channel.has_accepted = True
     channel.slots.accepted()
     await run.absorb(report)
+
+
+async def _commit_to_sending(run: Run, request: Request) -> bool:
+    """False if it was paused while it was being uploaded. The upload is kept for later."""
+    sent, account_is_paused = run.channel.first_send(), run.channel.account.paused
+
+    def edit(job: Job) -> Job:
+        if job.paused or account_is_paused:
+            return replace(job, status=Status.WAITING, request=request)
+        return replace(job, status=Status.SUBMITTING, request=request, sent=sent)
+
+    await run.edit(edit)
+    return run.job.status is Status.SUBMITTING
 
 
 async def _after_refusal(run: Run, trouble: Trouble) -> None:

@@ -1,19 +1,21 @@
 """Looking after the archive: checking it against its manifests, and moving it."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from doctray.engine import locks
 from doctray.engine.context import Context
 from doctray.engine.queues import Queues
 from doctray.engine.repeats import without
 from doctray.engine.restoring import adopt
 from doctray.model.jobs import Job
 from doctray.model.problems import Cause, Trouble
-from doctray.store.archive import Archive
+from doctray.store.archive import MOVING, Archive
 from doctray.store.ledger import folders
+from doctray.store.settings import read_settings
 
 OnProgress = Callable[[int, int], None]
 
@@ -74,13 +76,15 @@ class Upkeep:
             raise Trouble.of(
                 Cause.BAD_INPUT, "The new folder and the old can't be inside each other."
             )
-        await self.finish_move()
-        async with self._queues.stopped():
+        # Choosing a folder is the way out when a drive has gone for good, so none is waited for.
+        present = await asyncio.to_thread(_present, context.settings.moving_from, old)
+        if len(present) == 2:
+            await self.finish_move()
+        async with self._nobody_saving():
             await asyncio.to_thread(Archive(root).create)
             await asyncio.to_thread(Archive(root).check)
-            await context.change_settings(
-                archive=root, moving_from=old if root != resolved_old else None
-            )
+            moves = present and not await asyncio.to_thread(root.samefile, present[-1])
+            await context.change_settings(archive=root, moving_from=present[-1] if moves else None)
             await self.finish_move(on_progress)
             known = await context.ledger.scan(folders.saved)
             archive = context.archive
@@ -90,11 +94,39 @@ class Upkeep:
             return await adopt(context, unknown, thorough=False)
 
     async def finish_move(self, on_progress: OnProgress = lambda done, total: None) -> None:
-        """One by one, so that a crash or a full disk leaves each in one place or the other."""
         context = self._context
         if not context.settings.moving_from:
             return
-        old, new = Archive(context.settings.moving_from), context.archive
+        async with locks.holding(context.home, "move"):
+            # Another process may have been at it, and has now finished.
+            stored = await asyncio.to_thread(read_settings, context.home.settings)
+            if stored.moving_from:
+                await self._move_from(Archive(stored.moving_from), on_progress)
+            else:
+                context.settings = stored
+
+    @asynccontextmanager
+    async def _nobody_saving(self) -> AsyncIterator[None]:
+        """Another process would go on saving to the place that it knows."""
+        context = self._context
+        async with self._queues.stopped(), AsyncExitStack() as held:
+            try:
+                async with asyncio.timeout(context.clock.real(2)):
+                    for name in map(locks.account_lock, list(context.accounts)):
+                        await held.enter_async_context(locks.holding(context.home, name))
+            except TimeoutError:
+                raise Trouble.of(
+                    Cause.REFUSED,
+                    "A doctray command is saving results to the archive.",
+                    "Move it when that has finished.",
+                ) from None
+            yield
+
+    async def _move_from(self, old: Archive, on_progress: OnProgress) -> None:
+        """One by one, so that a crash or a full disk leaves each in one place or the other."""
+        context, new = self._context, self._context.archive
+        await asyncio.to_thread(old.require)  # What is on a drive that is away has not moved.
+        await asyncio.to_thread(new.sweep, MOVING)
         names = await asyncio.to_thread(lambda: list(old.folders()))
         for done, name in enumerate(names):
             on_progress(done, len(names))
@@ -106,6 +138,10 @@ class Upkeep:
                 continue  # Its manifest is damaged; it stays, and the next check says so.
             if moved_to != name:
                 await adopt(context, [moved_to], thorough=False, lost={name})
+        await context.change_settings(moving_from=None)
         with suppress(OSError):
             await asyncio.to_thread(old.dissolve)
-        await context.change_settings(moving_from=None)
+
+
+def _present(*roots: Path | None) -> list[Path]:
+    return [root for root in roots if root and Archive(root).is_present()]

@@ -11,8 +11,10 @@ from doctray.model.rows import Found
 
 NAME_LENGTH = 60
 BATCH_LENGTH = 40
-# With an archive root of up to 40 characters, whole paths stay under Windows' 260.
-_PATH_LENGTH = 195
+# It leaves room within Windows' 260 for an archive root of 40 characters, for the numbers that
+# tell names apart, and for a compare's provider.
+_PATH_LENGTH = 170
+_SHORTEST_NAME = 30
 
 _SANITIZER = FileNameSanitizer(platform="universal", max_len=240)
 _PLAINLY_SAFE = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_ ()-]{6,}[A-Za-z0-9_)]")
@@ -51,7 +53,7 @@ def places(found: Sequence[Found]) -> list[str]:
     """A folder within the batch's for each document, mirroring the folders that it came from."""
     names = Names()
     parents: dict[tuple[str, ...], str] = {(): ""}
-    room = _PATH_LENGTH - BATCH_LENGTH - 2 * 40
+    room = _PATH_LENGTH - BATCH_LENGTH - 2 * _SHORTEST_NAME
 
     # Folders first, so that no result takes the name of a folder that holds others.
     for item in found:

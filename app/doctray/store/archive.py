@@ -4,18 +4,20 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 from uuid import uuid4
 
 from doctray.model.jobs import Body, Contents
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.model.results import Manifest
 from doctray.store.durable import move_into_place, sync_file, sync_folder, write_synced
-from doctray.store.saved import CORRECTIONS, MANIFEST, read_manifest
+from doctray.store.saved import MANIFEST, carry_corrections, read_manifest
 
 RESULT = "result.json"
+MOVING = "moving"
 
 
 class Archive:
@@ -34,12 +36,10 @@ class Archive:
     def check(self) -> None:
         """Raise unless a result could be saved now."""
         self.require()
-        probe = self._own / f"probe-{uuid4().hex}"
-        with disk_trouble(f"to {self.root}"):
-            try:
-                write_synced(probe, bytes(1 << 16))
-            finally:
-                probe.unlink(missing_ok=True)
+        with disk_trouble(f"to {self.root}"), TemporaryFile(dir=self._own) as probe:
+            probe.write(bytes(1 << 16))
+            probe.flush()
+            os.fsync(probe.fileno())
 
     def require(self) -> None:
         if not self.is_present():
@@ -49,9 +49,9 @@ class Archive:
                 "Connect its drive, or choose the folder again in Settings.",
             )
 
-    def sweep(self, account_id: str) -> None:
-        """Remove what a crash left half put together. Only the account's holder may."""
-        for leftover in self._own.glob(f"{account_id}.*"):
+    def sweep(self, owner: str) -> None:
+        """Remove what a crash left half put together. Only its owner may: an account, or MOVING."""
+        for leftover in self._own.glob(f"{owner}.*"):
             shutil.rmtree(leftover, ignore_errors=True)
 
     def save(self, place: str, name: str, contents: Contents, manifest: Manifest) -> str:
@@ -64,21 +64,15 @@ class Archive:
             if body is not None:
                 manifest.main = name + suffix
                 files[manifest.main] = body
-        aside = self._own / f"{manifest.account.id}.{uuid4().hex}"
-        with disk_trouble(f"to {self.root}"):
-            try:
-                aside.mkdir()
-                subfolders = {(aside / path).parent for path in files if "/" in path}
-                for folder in subfolders:
-                    folder.mkdir(parents=True, exist_ok=True)
-                manifest.files = {path: _put(aside / path, body) for path, body in files.items()}
-                write_synced(aside / MANIFEST, manifest.model_dump_json(indent=2).encode())
-                for folder in (*subfolders, aside):
-                    sync_folder(folder)
-                return self._publish(aside, place, manifest)
-            except BaseException:
-                shutil.rmtree(aside, ignore_errors=True)
-                raise
+        with disk_trouble(f"to {self.root}"), self._aside(manifest.account.id) as aside:
+            subfolders = {(aside / path).parent for path in files if "/" in path}
+            for folder in subfolders:
+                folder.mkdir(parents=True, exist_ok=True)
+            manifest.files = {path: _put(aside / path, body) for path, body in files.items()}
+            write_synced(aside / MANIFEST, manifest.model_dump_json(indent=2).encode())
+            for folder in (*subfolders, aside):
+                sync_folder(folder)
+            return self._publish(aside, place, manifest)
 
     def recover(self, place: str, key: str, provider: str) -> tuple[str, Manifest] | None:
         """The sound folder that a crash kept from being recorded, if there is one."""
@@ -119,9 +113,9 @@ class Archive:
             if source.stat().st_dev == self._own.stat().st_dev:
                 moved_to = self._publish(source, folder, manifest)
             else:
-                aside = self._own / f"moving.{uuid4().hex}"
-                shutil.copytree(source, aside, copy_function=_copy_synced)
-                moved_to = self._publish(aside, folder, manifest)
+                with self._aside(MOVING) as aside:
+                    shutil.copytree(source, aside, copy_function=_copy_synced, dirs_exist_ok=True)
+                    moved_to = self._publish(aside, folder, manifest)
                 shutil.rmtree(source)
         with suppress(OSError):
             os.removedirs(source.parent)  # Stops at the first folder that isn't empty.
@@ -132,7 +126,18 @@ class Archive:
         shutil.rmtree(self._own)
         self.root.rmdir()
 
+    @contextmanager
+    def _aside(self, owner: str) -> Iterator[Path]:
+        aside = self._own / f"{owner}.{uuid4().hex}"
+        aside.mkdir()
+        try:
+            yield aside
+        except BaseException:
+            shutil.rmtree(aside, ignore_errors=True)
+            raise
+
     def _publish(self, aside: Path, place: str, manifest: Manifest) -> str:
+        """However often a result is published, it has one sound folder."""
         parent = (self.root / place).parent
         if not parent.is_dir():
             self.require()
@@ -145,10 +150,14 @@ class Archive:
                 move_into_place(aside, target)
                 sync_folder(parent)
                 return folder
+            if not self._of_job(folder, manifest.idempotency_key, manifest.provider):
+                continue
+            if not self.damage(folder):
+                carry_corrections(aside, target)
+                shutil.rmtree(aside)
+                return folder
             # A damaged copy stays as it is, but the user's corrections go on counting.
-            if self._of_job(folder, manifest.idempotency_key, manifest.provider):
-                with suppress(FileNotFoundError):
-                    _copy_synced(target / CORRECTIONS, aside / CORRECTIONS)
+            carry_corrections(target, aside)
         raise AssertionError
 
     def _of_job(self, folder: str, key: str, provider: str) -> Manifest | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from doctray.model.problems import disk_trouble
+from doctray.model.problems import Cause, Trouble, disk_trouble
 
 
 @dataclass(frozen=True)
@@ -69,3 +69,12 @@ class Home:
     @property
     def scratch(self) -> Path:
         return self.data / "scratch"
+
+
+def unreadable_settings(path: Path) -> Trouble:
+    """Going on with defaults would lose track of where the archive is."""
+    return Trouble.of(
+        Cause.BAD_INPUT,
+        f"The settings in {path} can't be read.",
+        "Mend or delete that file. If you delete it, choose your archive folder again.",
+    )

@@ -48,6 +48,14 @@ def add_correction(folder: Path, correction: Correction) -> None:
         os.fsync(file.fileno())
 
 
+def carry_corrections(source: Path, target: Path) -> None:
+    """Between two copies of one result. Where both correct a field, the later word counts."""
+    known = _read_corrections(target)
+    for pointer, correction in _read_corrections(source).items():
+        if pointer not in known or known[pointer].at.timestamp() < correction.at.timestamp():
+            add_correction(target, correction)
+
+
 def _read_corrections(folder: Path) -> dict[str, Correction]:
     corrections = {}
     with suppress(FileNotFoundError):

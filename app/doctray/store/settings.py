@@ -1,7 +1,6 @@
 """The user's choices. Never a key or a password."""
 
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, PositiveFloat, ValidationError
 
@@ -9,6 +8,7 @@ from doctray.model.accounts import LOCAL
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.model.states import WARNING_HOURS
 from doctray.store.durable import replace_file
+from doctray.store.home import unreadable_settings
 
 SETTINGS_FORMAT = 1
 
@@ -24,7 +24,6 @@ class Settings(BaseModel, frozen=True):
     proxy_user: str = ""  # The password is in the keyring.
     last_account: str = LOCAL
     last_recipe: str = "Markdown"
-    scheme: Literal["system", "light", "dark"] = "system"
     stay_in_tray: bool = True
 
 
@@ -34,12 +33,7 @@ def read_settings(path: Path) -> Settings:
     except FileNotFoundError:
         return Settings()
     except (OSError, ValidationError):
-        # Going on with defaults would lose track of where the archive is.
-        raise Trouble.of(
-            Cause.BAD_INPUT,
-            f"The settings in {path} can't be read.",
-            "Mend or delete that file. If you delete it, choose your archive folder again.",
-        ) from None
+        raise unreadable_settings(path) from None
     if settings.format > SETTINGS_FORMAT:
         raise Trouble.of(Cause.LEDGER, "The settings are from a newer DocTray.", "Update DocTray.")
     return settings

@@ -99,7 +99,7 @@ def take_claim(db: Db, job_id: int, source: Source) -> Job | None:
         note = "The file changed after it was added. The newer version was used."
         new = replace(new, notes=(note,), request=None, upload=None, outputs=())
         db.execute("DELETE FROM outputs WHERE job_id = ?", [job_id])
-        release_copies(db, old)
+        _release_copies(db, old)
     if source.name != old.source.name:  # A link is named once it is known what it is.
         db.execute(
             "UPDATE entries SET name = ?, sort_name = ? WHERE job_id = ?",
@@ -112,7 +112,12 @@ def take_claim(db: Db, job_id: int, source: Source) -> Job | None:
     return store(db, old, new)
 
 
-def release_copies(db: Db, job: Job) -> None:
+def give_up_claim(db: Db, job_id: int) -> None:
+    """Its file is gone. Copies of it go on, and must not be taken for repeats of this job."""
+    _release_copies(db, change(db, job_id, lambda job: replace(job, claim=None)))
+
+
+def _release_copies(db: Db, job: Job) -> None:
     """Give the copies of a file that has changed or gone jobs of their own."""
     copies = db.execute(
         """SELECT id, batch_id, name, location, place FROM entries

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from doctray.model.states import WARNING_HOURS
-from doctray.store.home import Home
+from doctray.store.home import Home, unreadable_settings
 from doctray.store.ledger.opening import connect, ledger_trouble
 
 
@@ -29,7 +29,11 @@ def listing(
                 coalesce(
                     jobs.error,
                     json_extract(e.skipped, '$.message'),
-                    iif(e.standing = 'active', accounts.error, NULL)
+                    iif(e.standing = 'active', accounts.error, NULL),
+                    CASE WHEN e.status != 'waiting' THEN NULL
+                        WHEN json_extract(jobs.data, '$.paused') THEN 'Its batch is paused.'
+                        WHEN json_extract(accounts.data, '$.paused') THEN 'Its account is paused.'
+                    END
                 ) AS error,
                 strftime('%Y-%m-%dT%H:%M:%SZ', e.expires_at, 'unixepoch') AS expires_at,
                 jobs.folder AS archive
@@ -55,9 +59,12 @@ def listing(
 
 def stored_settings(home: Home) -> tuple[Path, float]:
     """The archive's place and the earliest warning in hours, without loading pydantic."""
-    settings = json.loads(home.settings.read_bytes()) if home.settings.exists() else {}
-    hours = max(settings.get("warning_hours", WARNING_HOURS), default=0)
-    return Path(settings.get("archive") or home.default_archive), hours
+    try:
+        settings = json.loads(home.settings.read_bytes()) if home.settings.exists() else {}
+        hours = float(max(settings.get("warning_hours", WARNING_HOURS), default=0))
+        return Path(settings.get("archive") or home.default_archive), hours
+    except (OSError, ValueError, TypeError, AttributeError):
+        raise unreadable_settings(home.settings) from None
 
 
 def account_names(home: Home) -> list[str]:

@@ -92,6 +92,7 @@ def prepare(home: Home) -> None:
             for number, script in enumerate(MIGRATIONS[version:], version + 1):
                 first = mark if number == 1 else ""
                 db.executescript(f"BEGIN; {script} {first} PRAGMA user_version = {number}; COMMIT")
+        _existence_mark(home).touch()
 
 
 def back_up_if_due(home: Home) -> None:
@@ -140,7 +141,7 @@ def _bring_back(home: Home) -> str:
             continue
         move_into_place(aside, home.ledger)
         return FROM_BACKUP
-    return WITHOUT_BACKUP if was_damaged or _backups(home) else NEW
+    return WITHOUT_BACKUP if was_damaged or _existence_mark(home).exists() else NEW
 
 
 def _version(home: Home) -> int | None:
@@ -166,6 +167,11 @@ def _backups(home: Home) -> list[Path]:
 
 def _damage_mark(home: Home) -> Path:
     return home.data / "ledger-is-damaged"
+
+
+def _existence_mark(home: Home) -> Path:
+    """It tells a ledger that was deleted from one that never was."""
+    return home.data / "ledger-was-made"
 
 
 def _code(error: sqlite3.Error) -> int:

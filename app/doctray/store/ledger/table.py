@@ -7,6 +7,7 @@ any. Each group is in order in an index, so a page is a merge of the groups that
 import heapq
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -42,7 +43,7 @@ def page(db: Db, wanted: Filter, sort: Sort, after: Cursor | None, size: int) ->
 
 
 def count(db: Db, wanted: Filter) -> int:
-    if wanted.name or wanted.since or wanted.until or wanted.expires_before:
+    if _on_row(replace(wanted, batch_id=None)):
         return int(_select(db, "count(*)", wanted).fetchone()[0])
     return sum(group[-1] for group in _groups(db, wanted))
 

@@ -19,8 +19,10 @@ def due(db: Db, account_id: str, besides: Collection[int], sending: bool, limit:
 
 
 def cancelled_among(db: Db, job_ids: Collection[int]) -> list[int]:
+    """Not those that got there first, whose results are being saved."""
     rows = db.execute(
-        f"SELECT id FROM jobs WHERE id {IN_LIST} AND json_extract(data, '$.wants_cancel')",
+        f"""SELECT id FROM jobs WHERE id {IN_LIST} AND status != 'succeeded'
+        AND json_extract(data, '$.wants_cancel')""",
         [id_list(job_ids)],
     )
     return [job_id for (job_id,) in rows]
