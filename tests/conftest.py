@@ -1,4 +1,6 @@
+import logging
 import os
+from logging.handlers import QueueHandler
 
 import keyring
 import pytest
@@ -6,7 +8,7 @@ from keyring.backend import KeyringBackend
 
 from doctray.store.home import Home
 from tests.desk import Desk
-from tests.fakes import FakeNdi
+from tests.fakes import FakeNace, FakeNdi
 
 _VENDOR_VARIABLES = ("NDI_", "NACE_", "DREX_", "FILEROUTER_")
 
@@ -34,6 +36,16 @@ class MemoryKeyring(KeyringBackend):
             raise self.fails_with
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _bytecode_for_subprocesses(tmp_path_factory):
+    """Where writing it is turned off, every command and worker would compile all it imports."""
+    with pytest.MonkeyPatch.context() as patch:
+        if os.environ.get("PYTHONDONTWRITEBYTECODE"):
+            patch.delenv("PYTHONDONTWRITEBYTECODE")
+            patch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.mktemp("bytecode")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def ring(monkeypatch, tmp_path):
     """No test sees the developer's keyring, keys, proxy or documents."""
@@ -45,6 +57,17 @@ def ring(monkeypatch, tmp_path):
     backend = MemoryKeyring()
     keyring.set_keyring(backend)
     return backend
+
+
+@pytest.fixture(autouse=True)
+def _log_of_its_own(monkeypatch):
+    """A log that a test starts ends with it."""
+    monkeypatch.setattr(logging, "raiseExceptions", True)
+    yield
+    root = logging.getLogger()
+    for handler in root.handlers[:]:
+        if isinstance(handler, QueueHandler):
+            root.removeHandler(handler)
 
 
 @pytest.fixture
@@ -60,4 +83,10 @@ async def desk(tmp_path):
 @pytest.fixture
 def ndi():
     with FakeNdi() as fake:
+        yield fake
+
+
+@pytest.fixture
+def nace():
+    with FakeNace() as fake:
         yield fake

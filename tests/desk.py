@@ -9,11 +9,13 @@ from doctray.model.clock import Clock
 from doctray.model.problems import Cause
 from doctray.model.recipes import Recipe
 from doctray.model.rows import Filter, Sort
+from doctray.model.states import ResultState
 from doctray.store.saved import read_result
 from tests.fakes import FakeFileRouter, FakeNace, FakeNdi, make_pdf
 from tests.waiting import until
 
 MARKDOWN = Recipe(name="Markdown")
+CREATE = r"/(parse|extract|jobs)$"
 PACE = 0.05  # Waits and timeouts take a twentieth of their time.
 
 REMOTE_FAKES = {
@@ -57,6 +59,11 @@ class Desk:
     async def restart(self):
         await self.stop()
         await self.start()
+
+    @property
+    def context(self):
+        """What lies behind the engine's public parts, for arranging a mishap."""
+        return self.engine._context
 
     @property
     def bugs(self):
@@ -103,10 +110,42 @@ class Desk:
 
         return await until(first)
 
+    async def all_rows(self, condition):
+        """Wait until it holds for every row, with nobody asking the engine to hurry."""
+
+        async def rows():
+            found = await self.rows()
+            return all(map(condition, found)) and found
+
+        return await until(rows)
+
+    async def all_saved(self):
+        return await self.all_rows(lambda row: row.result is ResultState.SAVED)
+
+    async def stopped_by(self, account, cause):
+        """Wait until the account's work has stopped for that cause, and give the message."""
+
+        def problem():
+            found = self.engine.accounts.problem(account)
+            return found and found.cause is cause and str(found)
+
+        return await until(problem)
+
+    async def quit_with_the_answer_lost(self, account, fake, *items):
+        """The service has taken the job, and DocTray has closed without hearing so."""
+        fake.stall_seconds, jobs_before = 60, len(fake.jobs)
+        fake.fail_next("stall", "POST", CREATE)
+        await self.drop(account, *items)
+        await until(lambda: len(fake.jobs) > jobs_before)
+        await self.stop()
+
     def pass_time(self, fake, **span):
         """On the service, and here."""
         fake.advance(**span)
         self.clock.skew += span.get("days", 0) * 86400 + span.get("hours", 0) * 3600
+
+    def result_folders(self):
+        return list(self.context.archive.folders())
 
     def folder(self, row):
         return self.engine.rows.path(row.job.folder)
