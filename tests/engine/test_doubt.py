@@ -69,6 +69,21 @@ async def test_a_replay_that_is_refused_for_its_spent_upload_finds_the_job(desk,
     assert row.result is ResultState.SAVED and len(ndi.bill) == len(ndi.uploads) == 1
 
 
+@pytest.mark.parametrize("reruns", [False, True])
+async def test_a_lost_failure_is_paid_for_once_whether_or_not_a_replay_reruns_it(
+    desk, nace, reruns
+):
+    account = await desk.account(nace)
+    errors = ["parse_failed"]
+    nace.failed_key_reruns, nace.job_error = reruns, lambda _: errors and errors.pop()
+    nace.fail_next("lost", "POST", CREATE)
+
+    (row,) = await desk.run(account, desk.file("a.pdf"))
+    assert row.status is (Status.SUCCEEDED if reruns else Status.FAILED)
+    await desk.engine.actions.retry([row.id])
+    assert (await desk.settled(account))[0].result is ResultState.SAVED and len(nace.bill) == 1
+
+
 async def test_a_file_that_goes_with_its_create_is_not_replayed_once_it_has_changed(desk):
     with REMOTE_FAKES["filerouter-inline"]() as fake:
         account = await desk.account(fake)

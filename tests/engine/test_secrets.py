@@ -58,6 +58,22 @@ async def test_a_replay_after_a_restart_asks_for_the_password_again(desk, nace, 
     assert len(nace.bill) == 1
 
 
+@pytest.mark.parametrize("changed_body", ["old_job", "refuse"])
+async def test_a_replay_with_a_mistyped_password_is_not_paid_for(
+    desk, work, ndi, locked, changed_body
+):
+    ndi.changed_body, ndi.stall_seconds = changed_body, 60
+    (row,) = await desk.run(work, locked)
+    ndi.fail_next("stall", "POST", CREATE)
+    await desk.engine.actions.unlock([row.id], PASSWORD)
+    await until(lambda: ndi.bill)
+    await desk.restart()
+    desk.context.passwords[(await desk.rows())[0].job.id] = "mistyped"
+
+    (row,) = await desk.settled(work)
+    assert row.result is ResultState.SAVED and len(ndi.bill) == 1
+
+
 async def test_a_key_a_password_and_a_signed_link_show_nowhere(
     desk, work, ndi, locked, tmp_path, caplog
 ):

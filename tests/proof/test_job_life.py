@@ -29,6 +29,8 @@ from tests.desk import CREATE, MARKDOWN, REMOTE_FAKES, Desk
 from tests.proof.readings import READINGS
 
 NAMES = st.sampled_from(["a.pdf", "b.pdf"])
+# The commit before which the process dies. None is the worst: the one after a create.
+CRASHES = st.none() | st.integers(0, 8)
 FAULTS = st.sampled_from([None, "lost", "cut", "5xx", "429"])
 
 
@@ -54,7 +56,7 @@ class JobLife(RuleBasedStateMachine):
     @initialize(
         service=st.sampled_from(list(REMOTE_FAKES)),
         reading=st.sampled_from(list(READINGS)),
-        commits=st.integers(1, 5),
+        commits=CRASHES,
     )
     def begin(self, service, reading, commits):
         self.fake = self.stack.enter_context(REMOTE_FAKES[service](**READINGS[reading]))
@@ -70,14 +72,14 @@ class JobLife(RuleBasedStateMachine):
         self.do(survey.list_files())
         self.do(intake.send(survey.found, name, self.account, MARKDOWN))
 
-    @rule(commits=st.integers(0, 8), fault=FAULTS)
+    @rule(commits=CRASHES, fault=FAULTS)
     def work_until_a_crash(self, commits, fault):
         """The process dies just before a commit, when what led up to it has been done."""
-        ledger, made = self.desk.context.ledger, count()
+        ledger, made, created = self.desk.context.ledger, count(), len(self.fake.jobs)
         write = ledger.write
 
         def write_or_die(*args, **kwargs):
-            if next(made) >= commits:
+            if len(self.fake.jobs) > created if commits is None else next(made) >= commits:
                 raise Crash
             return write(*args, **kwargs)
 
@@ -154,7 +156,7 @@ class JobLife(RuleBasedStateMachine):
 
 TestJobLife = JobLife.TestCase
 TestJobLife.settings = settings(
-    max_examples=15,
+    max_examples=20,
     stateful_step_count=10,
     derandomize=True,
     database=None,
