@@ -97,6 +97,16 @@ async def test_quitting_during_held_creates_first_gets_their_ids(desk, work, ndi
     assert len(ndi.bill) == 4
 
 
+async def test_an_upload_that_quitting_cuts_off_is_shown_as_waiting(desk, work, ndi):
+    ndi.stall_seconds = 60
+    ndi.fail_next("stall", "POST", "/uploads")
+    await desk.drop(work, desk.file("a.pdf"))
+    await until(lambda: ndi.uploads)
+    await desk.restart()
+
+    assert (await desk.rows())[0].status is Status.WAITING
+
+
 @pytest.mark.parametrize("service", ["ndi", "nace"])
 async def test_a_cancel_that_loses_the_race_keeps_the_paid_result(desk, request, service):
     fake = request.getfixturevalue(service)

@@ -5,6 +5,7 @@ import logging
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from doctray.engine.channel import Channel
 from doctray.engine.life import NotYet, live
@@ -113,6 +114,8 @@ class Dispatcher:
         for task in answering:
             task.cancel()
         await asyncio.gather(*(task for _, task in runs), return_exceptions=True)
+        with suppress(Trouble):  # A ledger that can't be written may be why the work has stopped.
+            await self._context.change_jobs([run.job.id for run, _ in runs], _not_uploading)
         held = [run for run, _ in runs if run.was_held and run.job.step is Step.REPLAY]
         with suppress(TimeoutError):
             async with asyncio.timeout(3):
@@ -208,7 +211,7 @@ class Dispatcher:
         problem = run.without_password(trouble.problem)
         log.info("Job %s, %s: %s", job.id, job.status, problem)
         if job.status is Status.UPLOADING and cause not in (Cause.DISK, Cause.LEDGER):
-            await run.update(status=Status.WAITING)
+            await run.edit(_not_uploading)
         if cause in STOPS_EVERYTHING:
             self.stop(trouble)
         elif cause in STOPS_SENDING:
@@ -244,6 +247,10 @@ class Dispatcher:
 
     def _rest(self, job_id: int, seconds: float) -> None:
         self._resting[job_id] = self._clock.elapsed() + seconds
+
+
+def _not_uploading(job: Job) -> Job:
+    return replace(job, status=Status.WAITING) if job.status is Status.UPLOADING else job
 
 
 def _backoff(failures: int) -> float:
