@@ -20,8 +20,8 @@ def test_it_opens_no_python_qt_or_xcb_library_of_this_machine(
 ) -> None:
     (desktop.home / "note.pdf").write_bytes(make_pdf("A note"))
     trace = desktop.home / "trace"
-    follow = ["strace", "--seccomp-bpf", "-fzqxx", "-e", "trace=open,openat,execve", "-o", trace]
-    desktop.start(*follow, "doctray-gui", "note.pdf")
+    follow = ["strace", "--seccomp-bpf", "-fzqxx", "-e", "trace=open,openat,execve"]
+    desktop.start(*follow, "-o", trace, "doctray-gui", "note.pdf")
     desktop.focus("Send documents")
 
     def send() -> list[Path]:

@@ -28,11 +28,19 @@ class Analyst:
         self.desk = desk
         self.notifications = []
 
+    @classmethod
+    def at(cls, window):
+        """At a window that the program itself has opened."""
+        analyst = cls(None)
+        analyst._sit_at(window)
+        return analyst
+
+    def _sit_at(self, window):
+        self.window, self.frame, self.work = window, window.frame, window.workspace
+        window.presence.notified.connect(lambda *said: self.notifications.append(said))
+
     async def open(self):
-        self.frame = Frame(self.desk.home)
-        self.window = Window(self.desk.engine, self.frame)
-        self.work = self.window.workspace
-        self.window.presence.notified.connect(lambda *said: self.notifications.append(said))
+        self._sit_at(Window(self.desk.engine, Frame(self.desk.home)))
         self._running = asyncio.create_task(self.window.run())
         self.frame.come_forward()
         await until(lambda: self.window.state.text() and self.frame.isActiveWindow())
@@ -53,21 +61,21 @@ class Analyst:
         QApplication.sendEvent(self.frame, QDragEnterEvent(QPointF(300, 300), *how))
         QApplication.sendEvent(self.frame, QDropEvent(QPointF(300, 300), *how))
 
-    async def sheet(self, account=None, recipe=None):
+    async def sheet(self, account=None, recipe=None, seconds=20):
         """The send sheet, once it knows all about the drop."""
         sheet = await appears(SendSheet)
-        await until(lambda: sheet.groups and "Looking" not in sheet.summary.text())
+        await until(lambda: sheet.groups and "Looking" not in sheet.summary.text(), seconds)
         for box, text in ((sheet.account, account), (sheet.recipe, recipe)):
             if text:
                 choose(box, text)
         return sheet
 
-    async def send(self, *items, account=None, recipe=None):
+    async def send(self, *items, account=None, recipe=None, seconds=20):
         if items:
             self.drop(*items)
-        sheet = await self.sheet(account, recipe)
+        sheet = await self.sheet(account, recipe, seconds)
         QTest.keyClick(sheet, Qt.Key.Key_Return)
-        batch = await until(lambda: sheet.batch)
+        batch = await until(lambda: sheet.batch, seconds)
         entries = self.work.jobs.model
         await until(lambda: {entry.batch_id for entry in entries.entries} == {batch.id})
         return batch
