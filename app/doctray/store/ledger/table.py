@@ -5,7 +5,7 @@ any. Each group is in order in an index, so a page is a merge of the groups that
 """
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
@@ -27,6 +27,7 @@ _ORDER = {
 _SORTED_OUTRIGHT = 5_000  # A batch up to this size is quicker to sort than to pick out.
 
 _Condition = tuple[str, list[Any]]
+_Stream = Generator[Cursor, None, None]
 
 
 def page(db: Db, wanted: Filter, sort: Sort, after: Cursor | None, size: int) -> Page:
@@ -37,7 +38,12 @@ def page(db: Db, wanted: Filter, sort: Sort, after: Cursor | None, size: int) ->
         conditions = _on_group(wanted) + _on_row(wanted)
         columns = _ORDER[sort.by]
         streams = [_keys(db, access, conditions, columns, columns, sort, after, size + 1)]
-    keys = list(islice(heapq.merge(*streams, reverse=sort.descending), size + 1))
+    try:
+        keys = list(islice(heapq.merge(*streams, reverse=sort.descending), size + 1))
+    finally:
+        # While any statement is open, SQLite applies an interrupt to the queries after it too.
+        for stream in streams:
+            stream.close()
     entries = entries_by_id(db, [key[-1] for key in keys[:size]])
     return Page(entries, keys[size - 1] if len(keys) > size else None)
 
@@ -87,18 +93,19 @@ def _groups(db: Db, wanted: Filter) -> list[tuple[Any, ...]]:
 
 def _in_group(
     db: Db, group: tuple[Any, ...], wanted: Filter, sort: Sort, after: Cursor | None
-) -> Iterator[Cursor]:
+) -> _Stream:
     columns = _ORDER[sort.by]
     if after and columns[0] in _GROUP:
         # The first sort column is the same throughout a group: it is all before, or all after.
         value = group[_GROUP.index(columns[0])]
         if value != after[0] and (value > after[0]) == sort.descending:
-            return iter(())
+            return
         after = after[1:] if value == after[0] else None
     conditions = [(f"{name} = ?", [value]) for name, value in zip(_GROUP, group, strict=False)]
     by_time = sort.by is not SortBy.NAME or (wanted.since and _is_sparse(db, wanted, conditions))
     index = f"INDEXED BY entries_by_{'time' if by_time else 'name'}"
-    return _keys(db, index, conditions + _on_row(wanted), columns, columns[-2:], sort, after, -1)
+    conditions += _on_row(wanted)
+    yield from _keys(db, index, conditions, columns, columns[-2:], sort, after, -1)
 
 
 def _is_sparse(db: Db, wanted: Filter, group: list[_Condition]) -> bool:
@@ -119,7 +126,7 @@ def _keys(
     sort: Sort,
     after: Cursor | None,
     limit: int,
-) -> Iterator[Cursor]:
+) -> _Stream:
     beyond, direction = ("<", " DESC") if sort.descending else (">", "")
     if after:
         marks = ", ".join("?" for _ in order)
