@@ -17,7 +17,7 @@ _CONTROL = """\
 Package: doctray
 Version: {version}
 Architecture: {architecture}
-Maintainer: Doctray maintainers <maintainers@users.noreply.doctray.example>
+Maintainer: The DocTray team
 Installed-Size: {kibibytes}
 Depends: libc6 (>= {glibc}), {libraries}, ca-certificates, xkb-data
 Recommends: gnome-keyring | kwalletmanager, xdg-utils

@@ -1,6 +1,12 @@
 """The two programs. Each imports only what it goes on to use."""
 
+import gc
 import sys
+
+# httpx would import its own command line, and with it rich and pygments if they are installed.
+sys.modules["httpx._main"] = None  # type: ignore[assignment]
+# Imports and batches make many objects and few cycles. The default is to look every 700.
+gc.set_threshold(20_000)
 
 
 def main() -> None:

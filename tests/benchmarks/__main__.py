@@ -12,7 +12,7 @@ from tests.benchmarks import commands, local, services, window
 PARTS = {
     "limits": services.limits,
     "latency": services.latency,
-    "instant": services.instant,
+    "unlimited": services.unlimited,
     "uploads": services.uploads,
     "filerouter": services.filerouter,
     "local": local.mixed,
@@ -28,7 +28,9 @@ PARTS = {
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"There is no part {unknown.pop()}. There is: {', '.join(PARTS)}")
-    for name in sys.argv[1:] or PARTS:
-        with tempfile.TemporaryDirectory() as folder:
-            for cells in PARTS[name](Path(folder)):
+    # Nothing is deleted until the end: ext4 is slow to create files just after that.
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or PARTS:
+            (root := Path(folder, name)).mkdir()
+            for cells in PARTS[name](root):
                 print(f"| {' | '.join(cells)} |", flush=True)

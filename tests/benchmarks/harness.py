@@ -60,7 +60,11 @@ def served(kind="ndi", lengths=(0, 0), **settings):
 
 
 def environment(home, fake=None):
-    return os.environ | {"DOCTRAY_HOME": str(home), "BENCHMARK_KEY": fake.key if fake else ""}
+    return os.environ | {
+        "DOCTRAY_HOME": str(home),
+        "BENCHMARK_KEY": fake.key if fake else "",
+        "PYTHONDONTWRITEBYTECODE": "",  # An installed program does not compile itself each time.
+    }
 
 
 def run(command, env=None, watch_memory=False, may_fail=False):

@@ -58,16 +58,20 @@ def latency(root):
     yield work, f"polling: {theirs:.2f} s", f"{ours * 1000:.0f} ms", f"{theirs / ours:.0f}× sooner"
 
 
-def instant(root):
-    folder, theirs, ours = invoices(root / "in", 1000), [], []
-    for attempt in range(3):
-        with served() as fake:
-            theirs.append(peer("tuned", fake, folder, root / f"peer-{attempt}").seconds)
-        with served() as fake:
-            ours.append(submit(root / f"ours-{attempt}", fake, folder).seconds)
-    theirs, ours = median(theirs), median(ours)
-    work = "1,000 instant jobs, no limits, median of 3"
-    yield work, f"tuned: {theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.2f}× faster"
+def unlimited(root):
+    folder = invoices(root / "in", 1000)
+    for work, lengths, runs in (
+        ("1,000 instant jobs, no limits, median of 5", (0, 0), 5),
+        ("1,000 jobs of 0.2–0.6 s, no limits", (0.2, 0.6), 1),
+    ):
+        theirs, ours = [], []
+        for run in range(runs):
+            with served(lengths=lengths) as fake:
+                theirs.append(peer("tuned", fake, folder, root / f"peer-{runs}-{run}").seconds)
+            with served(lengths=lengths) as fake:
+                ours.append(submit(root / f"ours-{runs}-{run}", fake, folder).seconds)
+        theirs, ours = median(theirs), median(ours)
+        yield work, f"tuned: {theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.2f}× its speed"
 
 
 def uploads(root):

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from doctray.engine import archive_writer
 from doctray.model.problems import Cause
 from doctray.model.states import AT_SERVICE, ResultState, Status
 from tests.waiting import until
@@ -117,3 +118,18 @@ async def test_a_folder_that_a_virus_scanner_holds_for_a_moment_is_saved(desk, w
     (row,) = await desk.run(work, desk.file("a.pdf"))
 
     assert row.result is ResultState.SAVED and not refusals
+
+
+async def test_a_rush_of_results_outlasts_a_drive_that_leaves(desk, work, ndi, monkeypatch):
+    monkeypatch.setattr(archive_writer, "_RUSH", 1)  # Every result goes by the process.
+    await desk.restart()
+    await running(desk, work, ndi, count=12)
+    root = desk.engine.archive_root
+    away = root.rename(root.with_name("away"))
+    ndi.release()
+    assert "isn't there" in await desk.stopped_by(work, Cause.DISK)
+
+    away.rename(root)
+    rows = await desk.all_saved()
+    assert all(row.name.removesuffix(".pdf") in desk.markdown(row) for row in rows)
+    assert len(desk.result_folders()) == len(ndi.bill) == 12

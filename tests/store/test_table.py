@@ -1,6 +1,7 @@
 """Pages of the job table, against sorting and filtering every row by hand."""
 
 import random
+import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
@@ -132,3 +133,20 @@ def test_pages_and_counts_are_those_of_a_plain_sort(db, monkeypatch, seed, sorte
         assert paged(db, wanted, sort, dice.choice([11, 40])) == [row.id for row in expected]
         assert table.count(db, wanted) == len(found), wanted
         assert table.matching(db, wanted) == [row.id for row in found]
+
+
+def test_a_page_that_is_abandoned_leaves_the_next_one_alone(db):
+    fill(db, random.Random(1))
+    statements = []
+
+    def abandon_at_the_third(statement):
+        statements.append(statement)
+        if len(statements) == 3:
+            db.interrupt()
+
+    db.set_trace_callback(abandon_at_the_third)
+    with pytest.raises(sqlite3.OperationalError) as abandoned:
+        table.page(db, Filter(), Sort(), None, 10)
+
+    assert len(table.page(db, Filter(), Sort(), None, 10).entries) == 10
+    assert str(abandoned.value) == "interrupted"

@@ -1,6 +1,7 @@
 """Running one command on the engine, and telling how its jobs ended."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
@@ -55,6 +56,7 @@ def with_engine(
                     for notice in engine.notices:
                         say(notice)
 
+        gc.freeze()  # What has been imported lasts to the end, and needs no collecting.
         home = Home.find()
         with exit_on_trouble():
             home.create()

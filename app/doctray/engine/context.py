@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
+from doctray.engine.archive_writer import ArchiveWriter
 from doctray.engine.signal import Signal
 from doctray.model.accounts import Account
 from doctray.model.clock import Clock
@@ -39,6 +40,7 @@ class Context:
         self.network = self.new_network(settings)
         self.parsers = Workers()
         self.workers = Workers(3)  # Large answers, exports and the index never wait for a parse.
+        self.archive_writer = ArchiveWriter()
         self.accounts: dict[str, Account] = {}
         self.progress: dict[int, Progress] = {}  # By job id.
         self.passwords: dict[int, str] = {}  # By job id. They are never stored.

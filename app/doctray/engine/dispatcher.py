@@ -195,7 +195,8 @@ class Dispatcher:
         self._faults_in_a_row = 0
         if job.status in FINAL:
             self._context.passwords.pop(job.id, None)
-            log.info("Job %s %s: %s", job.id, job.status, job.problem or job.result)
+            if not job.is_complete:
+                log.info("Job %s %s: %s", job.id, job.status, job.problem or job.result)
         if run.uploads or run.was_held:
             self._slots.ended()
             at_capacity = job.problem and job.problem.cause is Cause.AT_CAPACITY

@@ -156,6 +156,7 @@ class Engine:
         await self.library.close()
         context.parsers.close()
         context.workers.close()
+        context.archive_writer.close()
         await context.ledger.close()
 
 

@@ -1,7 +1,6 @@
 """From a result on the service to a folder in the archive."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -50,18 +49,9 @@ async def _saved(run: Run, output: Output) -> Output:
         manifest.notes = [*job.notes, *contents.notes]
         manifest.pages_pdf = contents.pages_pdf
         name = job.place.rpartition("/")[2]
-        folder = await _to_the_end(partial(archive.save, place, name, contents, manifest))
+        write = partial(archive.save, place, name, contents, manifest)
+        folder = await run.context.archive_writer.run(write)
     return replace(output, state=ResultState.SAVED, folder=folder, notes=tuple(manifest.notes))
-
-
-async def _to_the_end(write: Callable[[], str]) -> str:
-    """A thread can't be stopped, and whoever works the account next sweeps up its staging."""
-    writing = asyncio.get_running_loop().run_in_executor(None, write)
-    try:
-        return await asyncio.shield(writing)
-    except asyncio.CancelledError:
-        await asyncio.wait([writing])
-        raise
 
 
 async def _record(run: Run, output: Output) -> None:

@@ -13,11 +13,12 @@ from doctray.engine.repeats import recheck_holders
 from doctray.engine.run import Run
 from doctray.model.jobs import Job, Progress, Request, Source
 from doctray.model.problems import Cause, Problem, Trouble
-from doctray.model.states import Status
+from doctray.model.states import FINAL, Status
 from doctray.services import links
 from doctray.store.ledger import jobs
 
 _MOST_UPLOADS = 4
+_UPLOADED_IN_A_MOMENT = 1 << 16  # Saying that it is being uploaded would take as long.
 # What the service says about the request itself. Anything else passes, or is the account's.
 _VERDICTS = frozenset(
     {
@@ -42,7 +43,8 @@ async def send(run: Run) -> None:
             await run.channel.check_once()  # With no upload, nothing else has set the clock right.
         request = run.job.request
         if not request or request.has_password:
-            await run.update(status=Status.UPLOADING)
+            if (run.job.source.size or 0) > _UPLOADED_IN_A_MOMENT:
+                await run.update(status=Status.UPLOADING)
             request = await _prepare(run)
         await _create(run, request, in_doubt=False)
     except Trouble as trouble:
@@ -137,8 +139,9 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
     async with channel.create_slot(may_hold=not in_doubt) as run.was_held:
         if not in_doubt and not await _commit_to_sending(run, request):
             return
+        began = run.context.clock.elapsed()
         try:
-            run.show(Progress("Working") if run.was_held else None)
+            run.show(Progress("Running") if run.was_held else None)
             report = await run.service.create(run.job, request, run.show, run.was_held)
         except Trouble as trouble:
             # A conflict on a key that is new to us means that it is not new to the service.
@@ -148,7 +151,7 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
                 return
             raise
         channel.has_accepted = True
-    channel.slots.accepted()
+    channel.slots.accepted(run.context.clock.elapsed() - began if report.status in FINAL else None)
     await run.absorb(report)
 
 

@@ -5,6 +5,7 @@ from doctray.model.clock import Clock
 _FIRST_GUESS = 16
 _MOST = 64
 _FEWEST_HELD = 4
+_INSTANT = 0.25
 
 
 class Slots:
@@ -27,8 +28,9 @@ class Slots:
     def may_hold(self) -> bool:
         return self.backlog and self.held < self._most_held
 
-    def accepted(self) -> None:
-        if not self._patience:
+    def accepted(self, ended_after: float | None) -> None:
+        """More at once helps only while jobs wait on the service. Else it crowds the window."""
+        if not self._patience and (ended_after is None or ended_after > _INSTANT):
             self.limit = min(self.limit + 1, _MOST)
 
     def ended(self) -> None:

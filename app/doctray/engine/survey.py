@@ -1,7 +1,7 @@
 """What is in a drop. Every file is accounted for: it is found, or skipped with its reason."""
 
 # Paths are strings here: with pathlib, listing 50,000 files takes several times as long.
-# ruff: noqa: PTH100, PTH111, PTH116, PTH118, PTH119, PTH208
+# ruff: noqa: PTH100, PTH111, PTH116, PTH118, PTH119, PTH122, PTH208
 
 import asyncio
 import os
@@ -170,6 +170,6 @@ def _shown(text: str) -> str:
     return _CONTROL.sub(" ", text.encode(errors="replace").decode())
 
 
-def _naturally(name: str) -> str:
-    """So that 2 comes before 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
+def _naturally(name: str) -> tuple[str, str]:
+    """So that 2 comes before 10, and a file before its "copy"."""
+    return os.path.splitext(re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold()))

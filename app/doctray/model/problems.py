@@ -64,7 +64,8 @@ class Problem:
         object.__setattr__(self, "message", redact(self.message))
 
     def __str__(self) -> str:
-        return f"{self.message} {self.advice}".strip()
+        stop = "." * bool(self.advice and self.message[-1:].isalnum())  # Services leave it out.
+        return f"{self.message}{stop} {self.advice}".strip()
 
 
 class Trouble(Exception):

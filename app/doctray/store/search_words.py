@@ -18,7 +18,8 @@ _SOLO = (
     "\uff66-\uff9d\U00020000-\U0003ffff¹²³⁰⁴-⁹"
 )
 _LETTER = rf"[^\W_{_SOLO}]"
-_WORD = re.compile(
+# Left to `re` to compile at first use: that takes 40 ms, which most commands can do without.
+_WORD = (
     rf"{_LETTER}++(?:[{_TRAILING}]{_LETTER}*+|[{_UNSEEN}]++{_LETTER}++)*+|[{_SOLO}][{_TRAILING}]*+"
 )
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]")
@@ -49,14 +50,14 @@ class Term:
 
 def fold(text: str) -> str:
     """Its words without case, accents or width, with one space between them."""
-    return " ".join(filter(None, map(_fold_word, _WORD.findall(text))))
+    return " ".join(filter(None, map(_fold_word, re.findall(_WORD, text))))
 
 
 def span_of_words(text: str, start: int, skip: int, count: int) -> tuple[int, int]:
     """Where in `text` the `count` folded words are that come `skip` words after `start`."""
     first = end = start
     seen = 0
-    for word in _WORD.finditer(text, start):
+    for word in re.compile(_WORD).finditer(text, start):
         if seen <= skip:
             first = word.start()
         if folded := _fold_word(word[0]):
@@ -86,4 +87,5 @@ def _fold_word(word: str) -> str:
         return word.lower().replace(BLANK, "")
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold())
     # One character may unfold into several words, as ½ and ㍿ do.
-    return " ".join(_WORD.findall(unicodedata.normalize("NFC", bare.translate(_PLAIN_LETTERS))))
+    plain = unicodedata.normalize("NFC", bare.translate(_PLAIN_LETTERS))
+    return " ".join(re.findall(_WORD, plain))

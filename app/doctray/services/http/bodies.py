@@ -16,6 +16,7 @@ from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.services.scratch import new_file
 
 _CHUNK = 1 << 20
+_NOWHERE = httpx.URL()
 _PAGE_START = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*){0,9}<(!doctype html|html|head)\b", re.IGNORECASE
 )
@@ -38,7 +39,7 @@ class FileBody:
         cls, source: Source, on_progress: Callable[[Progress], None], **fields: str
     ) -> "FileBody":
         # httpx would read the file on the event loop, so it only frames an empty one.
-        form = httpx.Request("POST", "", data=fields, files={"file": (source.name, b"")})
+        form = httpx.Request("POST", _NOWHERE, data=fields, files={"file": (source.name, b"")})
         framed = form.read()
         end = framed.rindex(b"\r\n--")
         kind = form.headers["Content-Type"]

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -67,6 +67,8 @@ class Wire:
         self._base = httpx.URL(connection.url)
         self._key_header = key_header
         self._errors = errors
+        # Parsing an address takes as long as sending to it, and most requests share a few.
+        self._resolved = lru_cache(maxsize=64)(self._resolve)
 
     async def ask(self, call: Call, read: Callable[..., T], *args: Any) -> T:
         """`send`, then `digest`."""
@@ -148,7 +150,7 @@ class Wire:
             ) from None
 
     def is_own(self, url: str) -> bool:
-        return origin_of(self._resolve(url)) == origin_of(self._base)
+        return origin_of(self._resolved(url)) == origin_of(self._base)
 
     def _resolve(self, url: str) -> httpx.URL:
         try:
@@ -164,7 +166,7 @@ class Wire:
         return target
 
     def _request(self, call: Call) -> httpx.Request:
-        url = self._resolve(call.url)
+        url = self._resolved(call.url)
         headers = dict(call.headers)
         if isinstance(call.body, FileBody):
             headers |= call.body.headers
