@@ -22,6 +22,7 @@ PARTS = {
     "lateness": window.lateness,
     "idle": window.idle,
     "commands": commands.usual_and_tenfold,
+    "table": commands.large_table,
     "actions": window.actions,
 }
 

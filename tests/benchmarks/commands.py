@@ -3,6 +3,7 @@
 import sys
 
 from tests.benchmarks.harness import DOCTRAY, add_account, environment, invoices, run, served
+from tests.desk import write_document
 
 SIZES = (400, 4000)
 
@@ -37,4 +38,21 @@ def usual_and_tenfold(root):
                 ran = run([*DOCTRAY, *words], environment(home, fake))
                 timings.setdefault(f"`{name}`", []).append(f"{ran.seconds:.2f} s")
     yield "Python, doing nothing", f"{run([sys.executable, '-c', '']).seconds:.2f} s", ""
+    yield from ((name, *cells) for name, cells in timings.items())
+
+
+def large_table(root):
+    timings = {}
+    for rows in (10_000, 100_000):
+        home = root / str(rows)
+        lines = (
+            f"07/{n % 28 + 1:02}/2015,Company {n},Long Beach,{n % 900},{n}.50" for n in range(rows)
+        )
+        table = write_document(
+            home / "table.csv", "\n".join(["Date,Company,City,Staff,Amount", *lines])
+        )
+        for words in (["submit", table], ["export", home / "out.xlsx"]):
+            ran = run([*DOCTRAY, *words], environment(home), watch_memory=True)
+            told = f"{ran.seconds:.2f} s, {ran.peak_with_workers_mb:.0f} MB"
+            timings.setdefault(f"`{words[0]}` one table of 10,000 or 100,000 rows", []).append(told)
     yield from ((name, *cells) for name, cells in timings.items())

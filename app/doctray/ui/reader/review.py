@@ -24,6 +24,8 @@ from doctray.ui.reader.source import SourceView
 
 Document = tuple[Path, Path | None]  # A result's folder, and its source.
 
+_READ_AT_ONCE = 25
+
 
 class _Doubt(NamedTuple):
     original: Original
@@ -42,6 +44,7 @@ class ReviewDialog(QDialog):
         self.setWindowTitle("Review")
         self._doubts: list[_Doubt] = []
         self._at = 0
+        self._is_loading = True
         self._showing: Original | None = None
 
         self._position = label()
@@ -96,14 +99,31 @@ class ReviewDialog(QDialog):
         return made
 
     async def _load(self, items: Sequence[Document]) -> None:
-        self._doubts, unreadable = await asyncio.to_thread(_doubts_in, items)
-        if unreadable:
-            names = ", ".join(unreadable[:3]) + ("…" if len(unreadable) > 3 else "")
-            self._unreadable.say(
-                f"{formats.count(len(unreadable), 'result')} couldn’t be read and can’t be "
-                f"reviewed: {names}. Verify the archive."
-            )
-        self._go(0)
+        """A few documents at a time, so that checking can begin while the rest are read."""
+        documents = list(dict(items).items())  # Repeats in a batch share one folder.
+        unreadable: list[str] = []
+        for start in range(0, len(documents), _READ_AT_ONCE):
+            some = documents[start : start + _READ_AT_ONCE]
+            doubts, damaged = await asyncio.to_thread(_doubts_in, some)
+            was_waiting = self._at >= len(self._doubts)
+            self._doubts += doubts
+            if was_waiting:
+                self._go(self._at)
+            self._position.setText(self._where)
+            self._progress.setMaximum(len(self._doubts))
+            if unreadable := unreadable + damaged:
+                names = ", ".join(unreadable[:3]) + ("…" if len(unreadable) > 3 else "")
+                self._unreadable.say(
+                    f"{formats.count(len(unreadable), 'result')} couldn’t be read and can’t be "
+                    f"reviewed: {names}. Verify the archive."
+                )
+        self._is_loading = False
+        if self._at >= len(self._doubts):
+            self._go(self._at)
+
+    @property
+    def _where(self) -> str:
+        return f"Field {formats.number(self._at + 1)} of {formats.number(len(self._doubts))}"
 
     def _next_open(self, start: int) -> int:
         ahead = range(start, len(self._doubts))
@@ -119,10 +139,11 @@ class ReviewDialog(QDialog):
         self._work.setVisible(at < total)
         self._end.setVisible(at >= total)
         if at >= total:
-            self._finish(settled, total)
+            if not self._is_loading:
+                self._finish(settled, total)
             return
         original, field = self._doubts[at]
-        self._position.setText(f"Field {formats.number(at + 1)} of {formats.number(total)}")
+        self._position.setText(self._where)
         self._checked.setText(f"{formats.number(settled)} checked")
         self._progress.setRange(0, total)
         self._progress.setValue(settled)
@@ -154,8 +175,7 @@ class ReviewDialog(QDialog):
 
 def _doubts_in(items: Sequence[Document]) -> tuple[list[_Doubt], list[str]]:
     doubts, unreadable = [], []
-    # Repeats in a batch share one folder.
-    for folder, source in paced(dict(items).items()):
+    for folder, source in paced(items):
         try:
             original = Original(read_result(folder), source)
         except Trouble:

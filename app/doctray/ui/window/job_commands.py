@@ -1,7 +1,9 @@
 """What can be done with the chosen rows. Nothing irreversible happens without a question."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
@@ -141,8 +143,8 @@ class JobCommands:
 
     async def _run_again(self) -> None:
         selection = self.chosen.selection
-        number = await self._count_where(actions.can_run_again)
-        doubtful = await self._count_where(_is_unconfirmed)
+        number = await self._count_where(actions.can_run_again, standing=Standing.ATTENTION)
+        doubtful = await self._count_where(_is_unconfirmed, standing=Standing.ATTENTION)
         text = (
             f"The service may already have run, and charged for, {count(doubtful, 'job')} of these."
             if doubtful
@@ -161,7 +163,7 @@ class JobCommands:
 
     async def _cancel(self) -> None:
         selection = self.chosen.selection
-        number = await self._count_where(actions.can_cancel)
+        number = await self._count_where(actions.can_cancel, statuses=frozenset(Status) - FINAL)
         text = "Results that are ready are kept. Cancelled jobs can be retried."
         if number < 2 or await confirm(
             self._window, f"Cancel {count(number, 'job')}?", text, "Cancel jobs"
@@ -190,7 +192,7 @@ class JobCommands:
     async def _remove(self) -> None:
         chosen = self.chosen
         text = "Saved results stay in the archive. Unfinished jobs stay in the list."
-        if unsaved := await self._count_where(actions.can_save):
+        if unsaved := await self._count_where(actions.can_save, results={ResultState.REMOTE}):
             text = f"{count(unsaved, 'unsaved result')} will be lost, with no more warning. {text}"
         title = f"Remove {count(chosen.count, 'row')} from the list?"
         if await confirm(self._window, title, text, "Remove", destructive=bool(unsaved)):
@@ -198,9 +200,15 @@ class JobCommands:
                 f"Removed {count(await self._engine.actions.remove(chosen.selection), 'row')}."
             )
 
-    async def _count_where(self, applies: Callable[[Job], bool]) -> int:
-        engine, counted = self._engine, set()
-        ids = await engine.actions.entry_ids(self.chosen.selection)
+    async def _count_where(self, applies: Callable[[Job], bool], **among: Any) -> int:
+        """`among` is a filter that all such jobs match, which spares reading the others."""
+        engine, counted, selection = self._engine, set(), self.chosen.selection
+        if isinstance(selection, Filter):
+            narrower = {
+                name: value for name, value in among.items() if not getattr(selection, name)
+            }
+            selection = replace(selection, **narrower)
+        ids = await engine.actions.entry_ids(selection)
         for start in range(0, len(ids), PAGE_SIZE):
             entries = await engine.rows.by_id(ids[start : start + PAGE_SIZE])
             counted |= {entry.job.id for entry in entries if entry.job and applies(entry.job)}
