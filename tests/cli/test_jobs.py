@@ -101,7 +101,16 @@ def test_cancel_stops_a_job_and_retry_runs_it(shell, work):
 
     folder = shell("retry", 1).stdout
     assert shell("retry", 1).stdout == folder != "" and len(work.bill) == 1
-    assert "already ended" in shell("cancel", 1).stderr
+    assert "It has ended" in shell("cancel", 1).stderr
+
+
+def test_saving_one_result_starts_no_paid_work(shell, work):
+    work.add_job(name="kept.pdf")
+    shell("sync")
+    shell.send(shell.file("a.pdf"), "--no-wait")
+
+    shell("save", 1)
+    assert not work.count("POST", "/uploads")
 
 
 def test_save_fetches_a_result_or_says_why_not(shell, work):

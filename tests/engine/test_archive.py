@@ -16,7 +16,7 @@ from doctray.model.states import ResultState
 from doctray.store.archive import Archive
 from doctray.store.home import Home
 from doctray.store.saved import add_correction
-from tests.desk import Desk
+from tests.desk import MARKDOWN, Desk
 
 TOTALS = Recipe(
     name="Totals",
@@ -74,8 +74,46 @@ async def test_what_the_service_no_longer_has_stops_counting_as_saved(desk, work
     assert row.result is ResultState.SAVED and len(ndi.bill) == 2
 
 
-async def test_corrections_outlive_damage_to_the_result(desk, work, corrected):
-    (desk.folder(corrected) / "result.json").write_text("{}")
+async def test_a_repeat_whose_result_is_gone_everywhere_is_told_as_new_work(desk, work, ndi):
+    source = desk.file("a.pdf")
+    await desk.run(work, source)
+    shutil.rmtree(desk.engine.archive_root)
+    desk.pass_time(ndi, days=8)
+    await desk.restart()
+    assert "If you moved it" in str(desk.engine.notices[0])
+
+    survey = desk.engine.intake.survey([source])
+    await survey.list_files()
+    await survey.read_files()
+    assert not (await desk.engine.intake.forecast(survey.found, work, MARKDOWN))[0].repeat
+    (row,) = await desk.run(work, source)
+    told = await desk.engine.rows.summary(row.batch_id)
+    assert (told.sent, told.repeats, told.saved, told.cost.units) == (1, 0, 1, 1)
+
+
+async def test_an_archive_that_is_found_after_the_history_still_makes_repeats(
+    desk, work, ndi, tmp_path
+):
+    source = desk.file("a.pdf")
+    await desk.run(work, source)
+    new = Desk(Home.under(tmp_path / "new computer"), desk.documents)
+    await new.start()
+    try:
+        account = await new.account(ndi, name="under another name")
+        await new.engine.accounts.refresh_history()
+        assert len(await new.settled(account)) == 1
+        await new.engine.upkeep.move_to(shutil.copytree(desk.engine.archive_root, tmp_path / "c"))
+
+        assert [row.batch for row in await new.rows()] == ["a"]
+        (again,) = await new.run(account, source)
+        assert again.repeat and len(ndi.bill) == 1
+    finally:
+        await new.stop()
+
+
+@pytest.mark.parametrize("file", ["result.json", "manifest.json"])
+async def test_corrections_outlive_damage_to_the_result(desk, work, corrected, file):
+    (desk.folder(corrected) / file).write_text("{}")
     await desk.engine.upkeep.verify()
 
     (row,) = await desk.settled(work)

@@ -32,6 +32,15 @@ async def test_a_saved_copy_that_is_damaged_is_fetched_again_before_the_erase(de
     assert "The text of a" in desk.markdown(await desk.row_where(lambda row: row.job.erased))
 
 
+async def test_the_option_spares_a_result_that_lacks_a_file(desk, work, ndi, erasing):
+    ndi.linked_content = True
+    ndi.lose_files("parse-images", 409)
+    (row,) = await desk.run(work, desk.file("a.pdf"))
+
+    assert row.result is ResultState.SAVED and not ndi.jobs[0].deleted
+    assert ndi.count("GET", "parse-images") == 4
+
+
 async def test_the_option_erases_what_we_sent_and_saved_and_nothing_else(desk, work, ndi, erasing):
     ndi.add_job(name="a colleague's.pdf")
     await desk.engine.accounts.refresh_history()

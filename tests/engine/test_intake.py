@@ -78,6 +78,12 @@ async def test_doctrays_own_results_are_not_sent_back(desk, work):
         }
 
 
+async def test_a_folder_with_a_manifest_of_its_own_is_not_taken_for_a_result(desk):
+    for name in ("manifest.json", "result.json"):
+        desk.file(name, "{}")
+    assert not any(reasons((await listed(desk, desk.documents)).found).values())
+
+
 async def test_thousands_of_files_become_one_batch_in_their_natural_order(desk, work):
     for folder in range(20):
         (desk.documents / str(folder)).mkdir(parents=True)

@@ -45,6 +45,25 @@ async def test_without_a_backup_the_list_comes_back_from_the_archive(desk, work,
     assert row.repeat and row.result is ResultState.SAVED and len(ndi.bill) == 1
 
 
+async def test_a_list_lost_while_the_archive_is_away_is_mended_when_it_is_back(
+    desk, work, ndi, tmp_path
+):
+    source, drive = desk.file("a.pdf"), tmp_path / "drive"
+    await desk.engine.upkeep.move_to(drive)
+    await desk.engine.back_up()
+    await desk.run(work, source)
+    away = drive.rename(tmp_path / "away")
+    await restart_after(desk, "deleted")
+    assert "when its drive is back" in told(desk)
+
+    await desk.engine.accounts.resume(work)
+    await desk.drop(work, source)
+    await desk.stopped_by(work, Cause.DISK)
+    away.rename(drive)
+    await desk.all_saved()
+    assert len(ndi.bill) == 1
+
+
 async def test_a_deleted_list_never_starts_empty_in_silence(desk):
     assert not told(desk)
     await restart_after(desk, "deleted")

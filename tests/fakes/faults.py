@@ -8,6 +8,7 @@ from tests.fakes.wire import Request
 
 KINDS = ("429", "5xx", "html", "cut", "stall", "lost")
 PORTAL = "portal"  # A network's sign-in page, with status 200. It is no part of chaos.
+UNROUTED = "unrouted"  # A web framework's own 404. Nor is this.
 
 
 @dataclass
@@ -19,7 +20,7 @@ class Fault:
     times: float = 1
 
     def __post_init__(self) -> None:
-        if self.kind not in (*KINDS, PORTAL):
+        if self.kind not in (*KINDS, PORTAL, UNROUTED):
             raise ValueError(f"Unknown fault {self.kind!r}; choose from {', '.join(KINDS)}")
         if self.kind == "429":
             self.after_work = False

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 
 from aiohttp import web
 
-from tests.fakes.faults import KINDS, PORTAL, Fault, Faults
+from tests.fakes.faults import KINDS, PORTAL, UNROUTED, Fault, Faults
 from tests.fakes.rate_limit import RateCounter
 from tests.fakes.runner import JobRunner
 from tests.fakes.server import LoopbackServer, hang_up, send
@@ -169,6 +169,8 @@ class FakeService(JobRunner):
             answer = Answer(502, ERROR_PAGE, "text/html")
         elif kind == PORTAL:
             answer = Answer(200, PORTAL_PAGE, "text/html")
+        elif kind == UNROUTED:
+            answer = json_answer({"detail": "Not Found"}, 404)
         elif kind == "429":
             answer = self._envelope(call, self._too_many_requests(self.retry_after), request_id)
         elif kind == "5xx":

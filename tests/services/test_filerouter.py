@@ -86,6 +86,42 @@ async def test_a_retry_runs_only_the_provider_that_failed(desk, account, fake):
     assert sorted(path.name for path in desk.folder(row).iterdir()) == billed(fake)
 
 
+async def test_a_provider_that_delivered_is_not_paid_again_by_a_second_drop(desk, account, fake):
+    fake.provider_errors = {"datalab": "Out of order."}
+    source, recipe = desk.file("a.pdf"), compare("llamaparse", "datalab")
+    (row,) = await desk.run(account, source, recipe=recipe)
+    await desk.engine.actions.retry([row.id])
+    assert (await desk.settled(account))[0].status is Status.FAILED
+
+    (again,) = await desk.run(account, source, recipe=recipe)
+    assert again.repeat and billed(fake) == ["llamaparse"]
+
+
+@on("filerouter")
+async def test_deleting_a_job_that_was_retried_leaves_no_document_behind(desk, account, fake):
+    fake.provider_errors = {"datalab": "Out of order."}
+    (row,) = await desk.run(account, desk.file("a.pdf"), recipe=compare("llamaparse", "datalab"))
+    fake.provider_errors = {}
+    for action in (desk.engine.actions.retry, desk.engine.actions.erase):
+        await action([row.id])
+        await desk.settled(account)
+
+    assert [bool(job.deleted) for job in fake.jobs] == [True, True]
+
+
+async def test_a_job_that_was_not_seen_for_a_month_is_not_retried_unasked(desk, account, fake):
+    row = await under_way(desk, account, fake, desk.file("a.pdf"))
+    await desk.stop()
+    fake.release()
+    await until(lambda: fake.bill)
+    desk.pass_time(fake, days=31)
+    await desk.start()
+
+    assert (await desk.settled(account))[0].result is ResultState.EXPIRED
+    assert not await desk.engine.actions.retry([row.id])
+    assert await desk.engine.actions.run_again([row.id])
+
+
 async def test_a_compare_in_which_every_provider_failed_has_failed(desk, account):
     (row,) = await desk.run(
         account, desk.file("corrupt.pdf"), recipe=compare("datalab", "liteparse")
@@ -159,7 +195,7 @@ async def test_a_key_that_has_used_its_allowance_pauses_the_account(desk, accoun
     fake.usage_exceeded = True
     (row,) = await desk.run(account, desk.file("a.pdf"))
     assert row.status is Status.WAITING
-    assert desk.engine.accounts.problem(account).cause is Cause.NO_CREDIT
+    assert desk.engine.accounts.problem(account).cause is Cause.SIGNED_OUT
 
 
 async def test_a_batch_takes_few_polls(desk, account, fake):
@@ -228,7 +264,7 @@ async def test_a_compare_that_was_left_too_long_has_expired(desk, account, fake,
 
     row = await desk.row_where(lambda row: row.result is ResultState.EXPIRED)
     assert states(row) == {"llamaparse": ResultState.EXPIRED, "datalab": ResultState.NONE}
-    assert billed(fake) == ["llamaparse"]
+    assert billed(fake) == ["llamaparse"] and not await desk.engine.actions.retry([row.id])
 
 
 async def test_a_change_of_dialect_between_jobs_goes_unnoticed(desk, account, fake):

@@ -46,3 +46,20 @@ async def test_a_listed_job_gets_its_deadline_even_if_the_list_lacks_it(
 
     row = await desk.row_where(lambda row: row.job.expires_at)
     assert row.job.expires_at == pytest.approx(job.expires_at, abs=1)
+
+
+async def test_a_404_that_is_not_the_services_own_gives_up_no_job(desk, account, fake):
+    await under_way(desk, account, fake, desk.file("a.pdf"))
+    fake.fail_next("unrouted", "GET", f"/jobs/{fake.jobs[0].id}$")
+    fake.release()
+
+    assert (await desk.settled(account))[0].result is ResultState.SAVED
+    assert 404 in [request.status for request in fake.requests]
+
+
+async def test_a_listing_that_leaves_out_the_units_does_not_wipe_them(desk, account, fake):
+    await desk.run(account, desk.file("a.pdf"))
+    fake.jobs[0].units = 0
+    await desk.engine.accounts.refresh_history()
+
+    assert (await desk.settled(account))[0].job.cost.units == 1

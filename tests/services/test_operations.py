@@ -80,8 +80,11 @@ async def test_a_parse_with_figures_links_to_the_saved_ones(desk, account, fake)
     assert saved_files(desk, row)["files/figure-1.png"].startswith(b"\x89PNG")
 
 
-async def test_a_locked_pdf_waits_for_its_password_which_is_stored_nowhere(desk, account, fake):
-    fake.pdf_password = "open sesame"
+@pytest.mark.parametrize("as_text", [False, True], ids=["error object", "error text"])
+async def test_a_locked_pdf_waits_for_its_password_which_is_stored_nowhere(
+    desk, account, fake, as_text
+):
+    fake.pdf_password, fake.errors_as_text = "open sesame", as_text
     await desk.drop(account, desk.file("locked.pdf", b"%PDF /Encrypt Salaries"))
     for password in ("a wrong guess", "open sesame"):
         (row,) = await desk.settled(account)

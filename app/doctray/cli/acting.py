@@ -10,13 +10,14 @@ from doctray.model.states import FINAL, Status
 @with_engine
 async def cancel(engine: Engine, ids: list[int]) -> int:
     await _require(engine, ids)
+    engine.queues.send_nothing_new()
     await engine.actions.cancel(ids)
     status = DONE
     for entry in await finish(engine, ids):
         if entry.status is Status.CANCELLED:
             say(f"{entry.name}: Cancelled.")
         elif entry.status in FINAL or entry.skipped:
-            say(f"{entry.name}: Not cancelled, because it has already ended ({entry.status}).")
+            say(f"{entry.name}: Not cancelled. It has ended ({entry.status}).")
         else:
             say(f"{entry.name}: Not cancelled yet. {entry.problem or ''}")
             tell_why_it_waits(engine, entry.account_id)
@@ -36,6 +37,7 @@ async def retry(engine: Engine, ids: list[int], again: bool) -> int:
 @with_engine
 async def save(engine: Engine, ids: list[int]) -> int:
     await _require(engine, ids)
+    engine.queues.send_nothing_new()
     await engine.actions.save(ids)
     entries = await finish(engine, ids)
     unsaved = [entry for entry in entries if not (entry.job and entry.job.folder)]

@@ -53,6 +53,7 @@ async def verify(engine: Engine) -> int:
     if not verified.damaged:
         return DONE
     ids = verified.entry_ids
+    engine.queues.send_nothing_new()
     accounts = {entry.account_id for entry in await engine.rows.by_id(ids)}
     await with_progress(
         engine, asyncio.gather(*(engine.queues.settle(a, None, ids) for a in accounts))

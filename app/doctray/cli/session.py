@@ -21,6 +21,7 @@ from doctray.cli.terminal import (
     say,
     show_progress,
 )
+from doctray.engine.actions import can_run_again
 from doctray.engine.engine import Engine
 from doctray.model.clock import Clock
 from doctray.model.problems import Cause, Trouble
@@ -151,12 +152,13 @@ def _why_not_saved(entry: Entry) -> str | None:
         return f"{problem.message} {how}"
     if entry.status is Status.UNCONFIRMED:
         return f"{problem} To send it anyway: doctray retry --again {entry.id}"
+    if entry.job and can_run_again(entry.job):
+        said = problem.message if problem else "The result has expired."
+        return f"{said} To run it, and pay, again: doctray retry --again {entry.id}"
     if problem:
         return f"{'Failed. ' if entry.status is Status.FAILED else ''}{problem}"
     if entry.result is ResultState.EXPIRED:
-        again = entry.job and entry.job.is_ours
-        how = f" To run it, and pay, again: doctray retry --again {entry.id}" if again else ""
-        return f"The result has expired.{how}"
+        return "The result has expired."
     if entry.job and entry.job.paused and entry.status not in FINAL:
         return "Its batch is paused."
     return "Cancelled." if entry.status is Status.CANCELLED else None

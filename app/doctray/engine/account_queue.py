@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from filelock import FileLock
 
-from doctray.engine import history, locks
+from doctray.engine import history, locks, restoring
 from doctray.engine.channel import Channel
 from doctray.engine.context import Context
 from doctray.engine.credentials import key_of
@@ -99,6 +99,7 @@ class AccountQueue:
         await asyncio.to_thread(context.archive.sweep, self._id)
         # Nothing is paid for while its result would have nowhere to go.
         await asyncio.to_thread(context.archive.check)
+        await restoring.catch_up(context)
         if self.problem and self.problem.cause is not Cause.DISK:
             await channel.check_once()
         troubled = await context.ledger.read(work.troubled, self._id)

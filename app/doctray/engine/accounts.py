@@ -4,14 +4,20 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from secrets import token_hex
 
 from doctray.engine.actions import cancelled
 from doctray.engine.channel import Channel
 from doctray.engine.context import Context
 from doctray.engine.credentials import checked_key, key_of, keyring_name
 from doctray.engine.queues import Queues
-from doctray.model.accounts import LOCAL, LOCAL_TITLE, Abilities, Account, checked_base_url
+from doctray.model.accounts import (
+    LOCAL,
+    LOCAL_TITLE,
+    Abilities,
+    Account,
+    checked_base_url,
+    new_account_id,
+)
 from doctray.model.problems import Cause, Problem, Trouble
 from doctray.model.rows import Filter
 from doctray.model.states import AT_SERVICE, UNSENT, ResultState, Status
@@ -151,11 +157,6 @@ class Accounts:
         return next(
             (a for a in self.all() if wanted in (a.name.casefold(), a.title.casefold())), None
         )
-
-
-def new_account_id(name: str) -> str:
-    """It starts like the name, so that rows in order of id are in order of name."""
-    return f"{re.sub(r'[^a-z0-9]', '', name.lower())[:12]}-{token_hex(6)}"
 
 
 def _identity(account: Account) -> tuple[str, str, str]:

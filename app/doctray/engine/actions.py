@@ -41,7 +41,7 @@ def can_retry(job: Job) -> bool:
 
 def _has_failed(job: Job) -> bool:
     failed = job.status is not Status.SUCCEEDED or any(output.problem for output in job.outputs)
-    return job.is_ours and job.status in FINAL and failed
+    return job.is_ours and job.status in FINAL and failed and not can_run_again(job)
 
 
 def can_run_again(job: Job) -> bool:

@@ -9,7 +9,9 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 
+from doctray.model.problems import Cause, Trouble
 from doctray.services.workers import Workers
 
 Write = Callable[[], str]
@@ -47,6 +49,8 @@ class ArchiveWriter:
             self._waiting = []
             try:
                 outcomes = await self._process.run(_write_all, [write for write, _ in trip])
+            except BrokenProcessPool:
+                outcomes = [Trouble.of(Cause.SERVICE_FAULT, "Saving was cut off.")] * len(trip)
             except Exception as error:
                 outcomes = [error] * len(trip)
             for (_, done), outcome in zip(trip, outcomes, strict=True):

@@ -42,6 +42,7 @@ class Context:
         self.workers = Workers(3)  # Large answers, exports and the index never wait for a parse.
         self.archive_writer = ArchiveWriter()
         self.accounts: dict[str, Account] = {}
+        self.sends_jobs = True  # Off for a command that must not start paid work by the way.
         self.progress: dict[int, Progress] = {}  # By job id.
         self.passwords: dict[int, str] = {}  # By job id. They are never stored.
         self.notices: list[Problem] = []  # For the user, about no job or account in particular.
@@ -51,6 +52,9 @@ class Context:
     @property
     def archive(self) -> Archive:
         return Archive(self.settings.archive or self.home.default_archive)
+
+    def may_send(self, account: Account) -> bool:
+        return self.sends_jobs and not account.paused
 
     async def change_settings(self, **changes: Any) -> None:
         async with self._writing_settings:

@@ -140,7 +140,8 @@ class Dispatcher:
                 self._resting.pop(job_id, None)
                 self._told.discard(job_id)
         besides = [*self._runs, *self._resting]
-        due = await ledger.read(work.due, account.id, besides, not account.paused, _READ_AHEAD)
+        sending = self._context.may_send(account)
+        due = await ledger.read(work.due, account.id, besides, sending, _READ_AHEAD)
         self._ready = deque(due)
         self._may_be_more |= len(due) == _READ_AHEAD
         self._reading = False

@@ -113,7 +113,7 @@ class Engine:
         context = self._context
         # A folder that the user chose may be on a drive that is away, so it is never made anew.
         if context.settings.archive is None:
-            await self._guarded(lambda: asyncio.to_thread(context.archive.create))
+            await self._guarded(self.upkeep.create_archive)
         await self._guarded(self.upkeep.finish_move)
         await reconcile(context)
         await context.load_accounts()

@@ -83,7 +83,7 @@ def _store(db: Db, account: Account, reports: list[Report], now: float) -> None:
 
 def _merged(job: Job, report: Report, origin: str, now: float) -> Job:
     if job.status in FINAL:
-        return replace(job, cost=report.cost or job.cost)  # Credits settle after the end.
+        return replace(job, cost=job.cost.updated_by(report.cost))  # Credits settle late.
     if job.is_ours and job.status is not Status.UNCONFIRMED:
         return job  # It is being followed already.
     return replace(informed(job, report, origin, now), wants_refresh=report.lacks_deadline)

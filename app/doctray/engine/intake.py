@@ -74,7 +74,9 @@ class Intake:
         """Each as `send` would treat it. A file that has not been read yet counts as new."""
         fitted = await asyncio.to_thread(_fitted, found, account, recipe)
         claims = [claim for _, claim in fitted if claim and not again]
-        held = await self._context.ledger.scan(work.claims_held, account.id, claims)
+        context = self._context
+        await recheck_holders(context, account.id, claims)
+        held = await context.ledger.scan(work.claims_held, account.id, claims, context.clock.now())
 
         def mark() -> list[Found]:
             marked = []

@@ -8,7 +8,7 @@ from doctray.engine.repeats import without
 from doctray.engine.run import Run
 from doctray.engine.saving import is_really_gone, save
 from doctray.engine.sending import replay, send
-from doctray.model.jobs import Job, Step
+from doctray.model.jobs import Job, Output, Step
 from doctray.model.problems import Cause, Problem, Trouble
 from doctray.model.states import FINAL, ResultState, Status
 from doctray.store.ledger import work
@@ -20,7 +20,7 @@ class NotYet(Exception):
 
 async def live(run: Run) -> None:
     while (step := run.job.step) is not None and not run.channel.is_closing:
-        if step is Step.SEND and run.channel.account.paused:
+        if step is Step.SEND and not run.context.may_send(run.channel.account):
             return
         try:
             await _STEPS[step](run)
@@ -93,7 +93,9 @@ async def _gone(run: Run, said: Problem) -> None:
             return job
         if job.wants_cancel:
             return replace(job, status=Status.CANCELLED)
-        return replace(job, status=Status.FAILED, problem=said)
+        # It may well have run, and been paid for, so only Run again sends it once more.
+        lost = job.with_output(Output(state=ResultState.EXPIRED))
+        return replace(lost, status=Status.FAILED, problem=said)
 
     await run.edit(edit)
 

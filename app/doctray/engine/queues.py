@@ -34,6 +34,9 @@ class Queues:
         self._wanted = (self._wanted or set()) | set(account_ids) if keep else None
         await self._bring_up_to_date()
 
+    def send_nothing_new(self) -> None:
+        self._context.sends_jobs = False
+
     @asynccontextmanager
     async def stopped(self, *account_ids: str) -> AsyncIterator[None]:
         """For changing what a queue relies on. It starts afresh afterwards."""
@@ -95,7 +98,7 @@ class Queues:
         entry_ids: Sequence[int] | None,
     ) -> bool:
         account = self._context.accounts[account_id]
-        sending = not account.paused and not self.problem(account_id)
+        sending = self._context.may_send(account) and not self.problem(account_id)
         if await self._context.ledger.read(work.has_work, account_id, sending, batch_id, entry_ids):
             return False
         if batch_id is not None or entry_ids is not None:

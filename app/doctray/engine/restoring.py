@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from doctray.engine import locks
-from doctray.engine.accounts import new_account_id
 from doctray.engine.context import Context
-from doctray.model.accounts import LOCAL, Account, checked_base_url
+from doctray.model.accounts import LOCAL, Account, checked_base_url, new_account_id
 from doctray.model.jobs import Job, Output, Source
 from doctray.model.names import Names
 from doctray.model.problems import Cause, Problem, Trouble
@@ -16,11 +15,12 @@ from doctray.model.results import Manifest, ManifestAccount
 from doctray.model.rows import Batch, Filter
 from doctray.model.states import FINAL, UNSENT, ResultState, Status
 from doctray.services.registry import SERVICES
-from doctray.store.ledger import accounts, batches, meta, opening, table
+from doctray.store.ledger import accounts, batches, jobs, meta, opening, table
 from doctray.store.ledger.database import Db
 from doctray.store.saved import read_manifest
 
 _PER_COMMIT = 200
+_ARCHIVE_UNREAD = "archive_unread"  # In `meta`.
 _MAYBE_SENT = Problem(
     Cause.UNCONFIRMED,
     "The job list comes from a backup, and this job may have been sent since it was made.",
@@ -34,6 +34,19 @@ async def reconcile(context: Context) -> None:
     async with locks.holding(context.home, "reconcile"):
         if origin := await context.ledger.read(meta.get, opening.RECONCILE):
             await _reconcile(context, origin)
+    await catch_up(context)
+
+
+async def catch_up(context: Context) -> int:
+    """Read the archive, if a restore has yet to and its drive is here. Return how many are new."""
+    archive, ledger = context.archive, context.ledger
+    is_due = await ledger.read(meta.get, _ARCHIVE_UNREAD)
+    if not is_due or not await asyncio.to_thread(archive.is_present):
+        return 0
+    found = await asyncio.to_thread(lambda: list(archive.folders()))
+    added = await adopt(context, found, thorough=False)
+    await ledger.write(meta.drop, _ARCHIVE_UNREAD)
+    return added
 
 
 async def _reconcile(context: Context, origin: str) -> None:
@@ -42,8 +55,8 @@ async def _reconcile(context: Context, origin: str) -> None:
     doubtful = Filter(statuses=UNSENT | {Status.SUBMITTING, Status.UNCONFIRMED})
     job_ids = await ledger.scan(table.matching, doubtful, "job_id")
     await context.change_jobs(job_ids, _in_doubt)
-    found = await asyncio.to_thread(lambda: list(context.archive.folders()))
-    added = await adopt(context, found, thorough=False)
+    await ledger.write(meta.put, _ARCHIVE_UNREAD, origin)
+    added = await catch_up(context)
     await context.change_jobs(job_ids, _run_again_if_free)
     if origin != opening.NEW:
         await context.load_accounts()
@@ -53,10 +66,12 @@ async def _reconcile(context: Context, origin: str) -> None:
                 await context.change_account(account.id, paused=True, wants_history=listed)
     if origin != opening.NEW or added:
         source = "its backup and the archive" if origin == opening.FROM_BACKUP else "the archive"
+        if await ledger.read(meta.get, _ARCHIVE_UNREAD):
+            source += ", which is read when its drive is back"
         context.notify(
             Problem(
                 Cause.LEDGER,
-                f"The job list was missing or damaged, and has been restored from {source}.",
+                f"The job list was missing or damaged, and is restored from {source}.",
                 "Accounts are paused, so that nothing is paid for twice: check the jobs that need "
                 "attention, then resume them."
                 if origin != opening.NEW
@@ -98,14 +113,19 @@ def _store(db: Db, manifests: list[tuple[str, Manifest]], lost: Collection[str])
     added = 0
     known = [*accounts.every(db), *accounts.every(db, removed=True)]
     for folder, manifest in manifests:
+        told_of, remote_id = manifest.account, manifest.remote_id
+        # History may have listed it first, without the recipe and claim that make it a repeat.
+        listed_on = manifest.recipe and jobs.drop_listed_twin(db, told_of.url, remote_id)
         try:
-            account = _account_for(db, manifest.account, known)
+            account = next((a for a in known if a.id == listed_on), None)
+            account = account or _account_for(db, told_of, known)
         except Trouble:
             continue
         job = _job(folder, manifest, account)
         told = manifest.batch
         batch = Batch(0, told.name, told.folder, account.id, job.created_at, False, told.is_history)
         added += batches.add_known(db, batch, job, partial(_merged, saved=job, lost=lost), job.key)
+        jobs.spare_unsent_repeats(db, job)
     return added
 
 

@@ -70,7 +70,7 @@ def informed(job: Job, report: Report, origin: str, now: float) -> Job:
         if not old or (old.state is not ResultState.SAVED and output != old):
             deadline = output.expires_at or (old.expires_at if old else None)
             job = job.with_output(replace(output, expires_at=deadline))
-    job = replace(job, cost=report.cost or job.cost, stuck=None, wants_refresh=False)
+    job = replace(job, cost=job.cost.updated_by(report.cost), stuck=None, wants_refresh=False)
     if job.status in FINAL:
         return job
     ended = report.status in FINAL

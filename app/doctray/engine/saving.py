@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from doctray.engine.run import Run
-from doctray.model.jobs import Job, Output
+from doctray.model.jobs import MISSING, Job, Output
 from doctray.model.names import safe_name
 from doctray.model.problems import Cause, Trouble
 from doctray.model.results import Manifest, ManifestAccount, ManifestBatch, ManifestSource
@@ -60,7 +60,14 @@ async def _record(run: Run, output: Output) -> None:
     def edit(job: Job) -> Job:
         job = replace(job.with_output(output), stuck=None)
         # Only what this ledger sent, and only once nothing is left to save.
-        if erase and job.sent and job.status in FINAL and job.result is ResultState.SAVED:
+        is_whole = not any(note.startswith(MISSING) for o in job.outputs for note in o.notes)
+        if (
+            erase
+            and is_whole
+            and job.sent
+            and job.status in FINAL
+            and job.result is ResultState.SAVED
+        ):
             return replace(job, wants_erase=not job.erased)
         return job
 

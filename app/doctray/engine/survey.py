@@ -20,8 +20,7 @@ from doctray.model.jobs import Source
 from doctray.model.problems import Cause, Problem, Trouble, redact
 from doctray.model.rows import Found
 from doctray.services.links import link_source
-from doctray.store.archive import RESULT
-from doctray.store.saved import MANIFEST
+from doctray.store.saved import MANIFEST, holds_a_result
 
 MOST_FILES = 200_000
 
@@ -149,7 +148,8 @@ class Survey:
                     return _SEEN_BEFORE
                 self._visited.add(identity)
                 names = os.listdir(path)
-                if {MANIFEST, RESULT} <= set(names) or os.path.realpath(path) == archive:
+                is_result = MANIFEST in names and holds_a_result(Path(path))
+                if is_result or os.path.realpath(path) == archive:
                     return _OWN_OUTPUT
                 return sorted(names, key=_naturally, reverse=True)
         except (FileNotFoundError, ValueError):

@@ -12,7 +12,7 @@ from doctray.engine.queues import Queues
 from doctray.engine.repeats import without
 from doctray.engine.restoring import adopt
 from doctray.model.jobs import Job
-from doctray.model.problems import Cause, Trouble
+from doctray.model.problems import Cause, Problem, Trouble
 from doctray.store.archive import MOVING, Archive
 from doctray.store.ledger import folders
 from doctray.store.settings import read_settings
@@ -34,6 +34,16 @@ class Upkeep:
     def __init__(self, context: Context, queues: Queues) -> None:
         self._context = context
         self._queues = queues
+
+    async def create_archive(self) -> None:
+        context, archive = self._context, self._context.archive
+        if await asyncio.to_thread(archive.is_present):
+            return
+        await asyncio.to_thread(archive.create)
+        if await context.ledger.read(folders.any_saved):
+            advice = "If you moved it, choose its new place in Settings. Else verify the archive."
+            message = f"The archive was no longer in {archive.root}, so an empty one is begun."
+            context.notify(Problem(Cause.DISK, message, advice))
 
     async def verify(self, on_progress: OnProgress = lambda done, total: None) -> Verified:
         context, archive = self._context, self._context.archive

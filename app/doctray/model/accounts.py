@@ -1,9 +1,11 @@
 """Accounts, and what the service behind one can do."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import PurePath
+from secrets import token_hex
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -108,3 +110,8 @@ def checked_base_url(text: str) -> str:
             "Plain http is allowed only on this computer (127.0.0.1 or localhost).",
         )
     return f"{url.scheme}://{url.netloc.lower()}{url.path.rstrip('/')}"
+
+
+def new_account_id(name: str) -> str:
+    """It starts like the name, so that rows in order of id are in order of name."""
+    return f"{re.sub(r'[^a-z0-9]', '', name.lower())[:12]}-{token_hex(6)}"

@@ -15,6 +15,8 @@ from doctray.model.states import AT_SERVICE, FINAL, UNSENT, ResultState, Standin
 
 ONLY = ""  # The key of a job's output when it has just one.
 
+MISSING = "Missing: "  # Begins the note about a linked file that could not be had.
+
 Body = bytes | Path
 
 
@@ -57,6 +59,11 @@ class Cost:
             total(self.credits, other.credits),
             total(self.usd, other.usd),
         )
+
+    def updated_by(self, later: Cost | None) -> Cost:
+        """A later answer may leave out what an earlier one told."""
+        later = later or self
+        return Cost(later.units or self.units, later.credits or self.credits, later.usd or self.usd)
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +138,7 @@ class Job:
     stuck: Problem | None = None  # What keeps going wrong with a step that is still being tried.
     upload: dict[str, Any] | None = field(default=None, repr=False)  # To resume a chunked one.
     request: Request | None = None
+    earlier_handles: tuple[dict[str, Any], ...] = ()  # Uploads of the jobs that this one retries.
     sent: FirstSend | None = None
     origin: str | None = None
     remote_id: str | None = None
@@ -178,10 +186,7 @@ class Job:
     @property
     def holds_claim(self) -> bool:
         """Whether the same work again would be a repeat of this job."""
-        return self.status not in FINAL or (
-            self.status is Status.SUCCEEDED
-            and self.result in (ResultState.REMOTE, ResultState.SAVED)
-        )
+        return self.status not in FINAL or self.result in (ResultState.REMOTE, ResultState.SAVED)
 
     @property
     def step(self) -> Step | None:
@@ -225,6 +230,7 @@ class Job:
         if source.url:
             refused = self.problem is not None and self.problem.cause is Cause.LINK_REFUSED
             source = Source(source.name, url=source.url, fetch_here=source.fetch_here or refused)
+        handles = [self.request.handle] if self.request and self.request.handle else []
         return Job(
             account_id=self.account_id,
             batch_id=self.batch_id,
@@ -235,6 +241,7 @@ class Job:
             recipe=self.recipe,
             claim=self.claim,
             again=self.again,
+            earlier_handles=(*self.earlier_handles, *handles),
             problem=self.problem if self.needs_password else None,
             outputs=tuple(
                 replace(output, inherited=True)

@@ -30,7 +30,8 @@ def safe_name(name: str, length: int = NAME_LENGTH) -> str:
 
 
 def stem(name: str) -> str:
-    return safe_name(PurePosixPath(name.replace("/", "_")).stem)
+    path = PurePosixPath(name.replace("/", "_"))
+    return safe_name(path.name if path.suffix[1:].isdigit() else path.stem)  # As in 2206.01062.
 
 
 class Names:

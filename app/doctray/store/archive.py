@@ -14,7 +14,7 @@ from doctray.model.jobs import Body, Contents
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.model.results import Manifest
 from doctray.store.durable import move_into_place, sync_file, sync_folder, write_synced
-from doctray.store.saved import MANIFEST, carry_corrections, read_manifest
+from doctray.store.saved import MANIFEST, carry_corrections, holds_a_result, read_manifest
 
 RESULT = "result.json"
 MOVING = "moving"
@@ -150,14 +150,14 @@ class Archive:
                 move_into_place(aside, target)
                 sync_folder(parent)
                 return folder
-            if not self._of_job(folder, manifest.idempotency_key, manifest.provider):
-                continue
-            if not self.damage(folder):
+            is_a_copy = self._of_job(folder, manifest.idempotency_key, manifest.provider)
+            if is_a_copy and not self.damage(folder):
                 carry_corrections(aside, target)
                 shutil.rmtree(aside)
                 return folder
             # A damaged copy stays as it is, but the user's corrections go on counting.
-            carry_corrections(target, aside)
+            if is_a_copy or (target.is_dir() and not holds_a_result(target)):
+                carry_corrections(target, aside)
         raise AssertionError
 
     def _of_job(self, folder: str, key: str, provider: str) -> Manifest | None:

@@ -28,6 +28,14 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
+def holds_a_result(folder: Path) -> bool:
+    """By a manifest of ours that can be read, even one from a newer DocTray."""
+    try:
+        return bool(read_manifest(folder))
+    except Trouble as trouble:
+        return trouble.cause is Cause.REFUSED
+
+
 def read_result(folder: Path) -> SavedResult:
     manifest = read_manifest(folder)
     if not manifest.main or not manifest.main.endswith(".json"):

@@ -20,6 +20,17 @@ async def with_history(analyst, ndi, count):
     await until(lambda: analyst.badge("All jobs") == str(count))
 
 
+async def test_a_job_that_runs_for_hours_shows_its_age_and_is_left_to_run(analyst, desk, work, ndi):
+    ndi.hold()
+    await analyst.send(desk.file("a.pdf"), account="work")
+    await until(lambda: ndi.jobs and ndi.jobs[0].watchers)
+    desk.pass_time(ndi, hours=3)
+    analyst.command("Details")
+
+    await until(lambda: "Running for\n3 h" in analyst.pane)
+    assert len(ndi.jobs) == 1
+
+
 async def test_history_is_paged_filtered_and_sorted(analyst, ndi):
     await with_history(analyst, ndi, 330)
     jobs, filters = analyst.work.jobs, analyst.work.filters

@@ -15,7 +15,7 @@ from doctray.services.http.errors import Complaint
 RETENTION = 7 * 24 * 3600
 
 CAUSES = {
-    "api_key_usage_exceeded": Cause.NO_CREDIT,
+    "api_key_usage_exceeded": Cause.SIGNED_OUT,
     "document_fetch_failed": Cause.LINK_REFUSED,
     "invalid_document_url": Cause.LINK_REFUSED,
     "invalid_source_url": Cause.LINK_REFUSED,

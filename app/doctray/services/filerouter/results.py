@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from doctray.model.jobs import Body, Contents
+from doctray.model.jobs import MISSING, Body, Contents
 from doctray.model.problems import redact
 from doctray.model.results import PAGE_MARKER, page_marker
 from doctray.services.filerouter.requests import LITEPARSE
@@ -67,7 +67,7 @@ class _Pictures:
         try:
             self.files[path] = base64.b64decode(image["data"].rpartition(",")[2])
         except ValueError:
-            self.notes.append(f"Missing: {path}. The provider's data for it is damaged.")
+            self.notes.append(f"{MISSING}{path}. The provider's data for it is damaged.")
 
 
 def _markdown(outputs: dict[str, Any], pages: list[dict[str, Any]]) -> str:

@@ -115,16 +115,16 @@ class FileRouter(Service):
         return await self._linked.add_to(unpacked, job, output)
 
     async def cancel(self, job: Job) -> Report:
-        if not self._document_of(job):
+        if not (document := self._document_of(job)):
             return await super().cancel(job)
-        await self.erase(job)
+        await self._delete(document, job)
         return Report(job.remote_id or "", Status.CANCELLED, erased=True)
 
     async def erase(self, job: Job) -> None:
         if not (document := self._document_of(job)):
             return await super().erase(job)
-        await self._wire.send(Call("DELETE", f"/api/v1/documents/{quote(document, safe='')}", job))
-        return None
+        for each in [*(handle["documentId"] for handle in job.earlier_handles), document]:
+            await self._delete(each, job)
 
     def at_once(self, recipe: Recipe) -> int | None:
         # All of FileRouter's customers share four LiteParse instances.
@@ -133,6 +133,9 @@ class FileRouter(Service):
     @staticmethod
     def _document_of(job: Job) -> str | None:
         return job.request.handle.get("documentId") if job.request else None
+
+    async def _delete(self, document: str, job: Job) -> None:
+        await self._wire.send(Call("DELETE", f"/api/v1/documents/{quote(document, safe='')}", job))
 
     async def _execution_result(self, job: Job, output: Output) -> Unpacked | None:
         """None in the inline dialect, where the job itself holds the result."""

@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from doctray.model.clock import Clock
-from doctray.model.jobs import Body, Contents, Job, Output, Step
+from doctray.model.jobs import MISSING, Body, Contents, Job, Output, Step
 from doctray.model.problems import Cause, Trouble
 from doctray.services.http.errors import Rejected, retry_after
 from doctray.services.http.wire import Call, Reply, Wire
@@ -23,6 +23,8 @@ _KEPT_IN_MEMORY = 16 * 1024  # For each file, of which there may be thousands.
 _MOST_HOPS = 40
 _ANY_LINK = re.compile(rb"""(?:https?:/)?/[^\s"'()<>\\]+""")
 _LAST_CHANCE = 48 * 3600
+_DEADLINE_GUESSED = 72 * 3600
+_PREPARING_FAILED = 409
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +75,8 @@ class LinkedFiles:
         if not unpacked.links:
             return contents
         # One file that keeps failing must not take the rest of the result with it.
-        left = (output.expires_at or float("inf")) - self._clock.now()
-        last_chance = job.stuck is not None and left < _LAST_CHANCE
+        deadline = output.expires_at or (job.finished_at or job.created_at) + _DEADLINE_GUESSED
+        last_chance = job.stuck is not None and deadline - self._clock.now() < _LAST_CHANCE
         files, missing = dict(contents.files), []
         pending = iter(unpacked.links)
 
@@ -83,11 +85,14 @@ class LinkedFiles:
                 try:
                     files[link.path] = await self._whole(link, job)
                 except Trouble as trouble:
-                    if trouble.cause not in (Cause.GONE, Cause.REFUSED) and not (
-                        last_chance and trouble.cause is Cause.SERVICE_FAULT
-                    ):
+                    if trouble.cause is Cause.SERVICE_FAULT and not last_chance:
+                        named = f"Can't fetch {link.path}. {trouble.problem.message}"
+                        raise Trouble(
+                            replace(trouble.problem, message=named), trouble.retry_after
+                        ) from None
+                    if trouble.cause not in (Cause.GONE, Cause.REFUSED, Cause.SERVICE_FAULT):
                         raise
-                    missing.append(f"Missing: {link.path}. {trouble.problem.message}")
+                    missing.append(f"{MISSING}{link.path}. {trouble.problem.message}")
 
         try:
             async with asyncio.TaskGroup() as group:
@@ -116,15 +121,18 @@ class LinkedFiles:
         bare = Call("GET", link.url, job, Step.SAVE, in_memory=in_memory, may_redirect=True)
         own = self._wire.is_own(link.url)
         call = first = replace(bare, params=params if own else {}, with_key=own)
-        lapsed = 0
+        refusals = 0
         for _ in range(_MOST_HOPS):
             try:
                 reply = await self._wire.send(call)
             except Trouble as trouble:
-                # A signed link that has lapsed is asked for again.
-                lapsed += 1
-                if call is first or not isinstance(trouble, Rejected) or lapsed == 3:
+                # A signed link that has lapsed, or a file that was not made, is asked for again.
+                refusals += 1
+                status = trouble.status if isinstance(trouble, Rejected) else None
+                if not status or refusals == 4 or (call is first and status != _PREPARING_FAILED):
                     raise trouble if call.with_key else _elsewhere(trouble, call is first) from None
+                if status == _PREPARING_FAILED:
+                    await self._clock.sleep(2**refusals)
                 call = first
                 continue
             if reply.status == 202:
@@ -135,7 +143,7 @@ class LinkedFiles:
                 return reply
             else:
                 break
-        raise Trouble.of(Cause.SERVICE_FAULT, f"{link.path} is not ready yet.")
+        raise Trouble.of(Cause.SERVICE_FAULT, "It is not ready yet.")
 
     def _wait_asked_for(self, reply: Reply) -> float:
         wait = retry_after(reply.headers, self._clock.now())

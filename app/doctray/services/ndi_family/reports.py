@@ -1,5 +1,6 @@
 """Jobs, events and errors as they come over the wire. Unknown fields and values are fine."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from doctray.services.base import Event, Listing, Report
 from doctray.services.http.errors import Complaint
 from doctray.services.ndi_family.results import unpack
 
+UNNAMED = "detail"  # The code given to an error that comes without one.
 CAUSES = {
     "concurrency_limit_reached": Cause.CROWDED,
     "wait_required_for_zero_retention": Cause.ZERO_RETENTION,
@@ -33,7 +35,7 @@ _ADVICE = {
     "job_timeout": "Retry, or send fewer pages.",
     "upstream_unavailable": "Retry in a while.",
     "ocr_failed": "Check that the recipe's pages exist in this document.",
-    "encrypted_file": "Parse it with its password first, then run another operation on that.",
+    "encrypted_file": "In the window, parse it with its password, then use Run another operation.",
 }
 
 
@@ -123,7 +125,7 @@ def read_complaint(body: dict[str, Any]) -> Complaint:
         detail = body["detail"]
         # A validation error echoes the whole request beside each message.
         said = "; ".join(item["msg"] for item in detail) if isinstance(detail, list) else detail
-        return Complaint("detail", str(said))
+        return Complaint(UNNAMED, str(said))
     error = body["error"]
     issues = [f"{issue.get('path')}: {issue.get('message')}" for issue in error.get("issues") or []]
     return Complaint(
@@ -160,6 +162,8 @@ def _report(job: _Job) -> Report:
 def _failure(job: _Job) -> Problem:
     error = job.error if isinstance(job.error, dict) else {"message": job.error}
     code = str(error.get("code") or "")
+    if not code and re.search("password|encrypted", str(error.get("message")), re.IGNORECASE):
+        code = "encrypted_file"
     if code == "encrypted_file" and job.kind == Operation.PARSE:
         return Problem(Cause.NEEDS_PASSWORD, "It needs a password, or the one given was wrong.")
     message = str(error.get("message") or code.replace("_", " ") or "The service gave no reason.")

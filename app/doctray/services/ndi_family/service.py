@@ -12,7 +12,7 @@ from doctray.model.jobs import ONLY, Contents, Job, Output, Request
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.model.states import ResultState, Status
 from doctray.services.base import Connection, Event, Keep, OnProgress, Report, Service
-from doctray.services.http.errors import CHECK_THE_WAY, Errors
+from doctray.services.http.errors import CHECK_THE_WAY, Errors, Rejected, worded
 from doctray.services.http.linked import LinkedFiles
 from doctray.services.http.wire import Call, Wire, as_object
 from doctray.services.ndi_family import reports
@@ -117,7 +117,13 @@ class NdiFamily(Service):
         self, job: Job, method: str, path: str = "", body: str | None = None
     ) -> Report:
         call = Call(method, self.path_of(job) + path, job, body=body)
-        return await self.wire.ask(call, reports.read_job, _phrases(job))
+        try:
+            return await self.wire.ask(call, reports.read_job, _phrases(job))
+        except Rejected as rejected:
+            # Only the service's own word gives up a paid job; this is any framework's "Not Found".
+            if rejected.cause is Cause.GONE and rejected.code == reports.UNNAMED:
+                raise Trouble(worded(Cause.SERVICE_FAULT, self.abilities.title)) from None
+            raise
 
     def path_of(self, job: Job) -> str:
         return f"{self.prefix}/jobs/{quote(job.remote_id or '', safe='')}"

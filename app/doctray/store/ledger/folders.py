@@ -15,6 +15,10 @@ def saved(db: Db) -> dict[str, list[int]]:
     return owners
 
 
+def any_saved(db: Db) -> bool:
+    return bool(db.execute("SELECT 1 FROM outputs WHERE folder NOTNULL").fetchone())
+
+
 def unindexed(db: Db, limit: int) -> list[str]:
     rows = db.execute(
         """SELECT DISTINCT folder FROM outputs INDEXED BY outputs_to_index

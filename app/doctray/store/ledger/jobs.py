@@ -46,7 +46,7 @@ def store(db: Db, old: Job, new: Job) -> Job:
     if not may_move(old.status, new.status):
         raise Overtaken
     if new.remote_id and not old.remote_id:
-        _drop_listed_twin(db, new)
+        drop_listed_twin(db, new.origin, new.remote_id)
     retry_now = new.wants_retry and new.status in FINAL and new.result is not ResultState.REMOTE
     if not retry_now:
         update_job(db, old, new)
@@ -59,7 +59,8 @@ def store(db: Db, old: Job, new: Job) -> Job:
         if holder := claim_holder(db, successor):
             _become_repeats(db, new, holder)
         else:
-            point_entries(db, insert_job(db, successor), "job_id = ?", [new.id])
+            successor = insert_job(db, _with_its_latest_drop(db, successor, new))
+            point_entries(db, successor, "job_id = ?", [new.id])
     return new
 
 
@@ -106,8 +107,7 @@ def take_claim(db: Db, job_id: int, source: Source) -> Job | None:
             [source.name, folded(source.name), job_id],
         )
     if holder := claim_holder(db, new):
-        _become_repeats(db, new, holder)
-        db.execute("DELETE FROM jobs WHERE id = ?", [job_id])
+        _give_way(db, new, holder)
         return None
     return store(db, old, new)
 
@@ -131,16 +131,47 @@ def _release_copies(db: Db, job: Job) -> None:
         db.execute("UPDATE entries SET repeat = 0 WHERE id = ?", [entry_id])
 
 
+def _give_way(db: Db, unsent: Job, holder: Job) -> None:
+    _become_repeats(db, unsent, holder)
+    db.execute("DELETE FROM jobs WHERE id = ?", [unsent.id])
+
+
 def _become_repeats(db: Db, job: Job, holder: Job) -> None:
     db.execute("UPDATE entries SET repeat = 1 WHERE job_id = ?", [job.id])
     point_entries(db, welcome_repeat(db, holder, job), "job_id = ?", [job.id])
 
 
-def _drop_listed_twin(db: Db, job: Job) -> None:
-    """History may have listed this job before its create answered."""
-    twin = db.execute(
-        "SELECT id FROM jobs WHERE origin = ? AND remote_id = ?", [job.origin, job.remote_id]
+def drop_listed_twin(db: Db, origin: str | None, remote_id: str | None) -> str | None:
+    """History may list a job before it is known to be ours. Return the account that it was on."""
+    for twin in select_jobs(
+        db, "WHERE origin = ? AND remote_id = ? AND recipe_id ISNULL", [origin, remote_id]
+    ):
+        db.execute("DELETE FROM entries WHERE job_id = ?", [twin.id])
+        db.execute("DELETE FROM jobs WHERE id = ?", [twin.id])
+        return twin.account_id
+    return None
+
+
+def spare_unsent_repeats(db: Db, saved: Job) -> None:
+    """A result has turned up in the archive, and a waiting job may be about to pay for it again."""
+    for waiting in select_jobs(
+        db,
+        "WHERE account_id = ? AND claim = ? AND sole_claim AND status = 'waiting'",
+        [saved.account_id, saved.claim],
+    ):
+        if holder := claim_holder(db, waiting):
+            _give_way(db, waiting, holder)
+
+
+def _with_its_latest_drop(db: Db, successor: Job, old: Job) -> Job:
+    """What was taken for a repeat has turned out to be new work, and its batch must say so."""
+    latest = db.execute(
+        """SELECT id, batch_id, place FROM entries WHERE job_id = ? AND batch_id != ?
+        ORDER BY batch_id DESC, id LIMIT 1""",
+        [old.id, old.batch_id],
     ).fetchone()
-    if twin:
-        db.execute("DELETE FROM entries WHERE job_id = ?", twin)
-        db.execute("DELETE FROM jobs WHERE id = ?", twin)
+    if old.result is not ResultState.EXPIRED or not latest:
+        return successor
+    db.execute("UPDATE entries SET repeat = id != ? WHERE job_id = ?", [latest[0], old.id])
+    note = "Its earlier result was gone, here and on the service, so it was run again."
+    return replace(successor, batch_id=latest[1], place=latest[2], notes=(note,))

@@ -66,6 +66,8 @@ def holders(db: Db, account_id: str, claims: Sequence[str]) -> list[Job]:
     )
 
 
-def claims_held(db: Db, account_id: str, claims: Sequence[str]) -> set[str]:
-    query = f"SELECT claim FROM jobs WHERE account_id = ? AND claim {IN_LIST}"
-    return {claim for (claim,) in db.execute(query, [account_id, id_list(claims)])}
+def claims_held(db: Db, account_id: str, claims: Sequence[str], now: float) -> set[str]:
+    """Not by a result that is past its deadline, which would most likely be paid for again."""
+    query = f"""SELECT claim FROM jobs
+        WHERE account_id = ? AND claim {IN_LIST} AND coalesce(expires_at > ?, 1)"""
+    return {claim for (claim,) in db.execute(query, [account_id, id_list(claims), now])}
