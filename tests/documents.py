@@ -10,6 +10,7 @@ import xlsxwriter
 from PIL import Image
 from pptx.util import Inches
 from reportlab.lib.pagesizes import A4
+from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Table
@@ -31,7 +32,12 @@ def picture(path: Path) -> Path:
     return path
 
 
-def pdf(path: Path, *pages: str | None, table: Rows = (), password: str | None = None) -> Path:
+def pdf(
+    path: Path,
+    *pages: str | None,
+    table: Rows = (),
+    password: str | StandardEncryption | None = None,
+) -> Path:
     """A page for each text; None makes a scanned page. The table goes on the first."""
     canvas = Canvas(str(path), pagesize=A4, encrypt=password, invariant=True)
     for index, text in enumerate(pages or ["Revenue rose in the third quarter."]):
@@ -49,6 +55,11 @@ def pdf(path: Path, *pages: str | None, table: Rows = (), password: str | None =
 
 def encrypted_pdf(path: Path, *pages: str) -> Path:
     return pdf(path, *pages, password=PASSWORD)
+
+
+def restricted_pdf(path: Path, *pages: str) -> Path:
+    """Encrypted with the empty password, so that it opens for anyone."""
+    return pdf(path, *pages, password=StandardEncryption("", PASSWORD, canModify=0, strength=128))
 
 
 def scanned_pdf(path: Path, pages: int = 1) -> Path:

@@ -1,5 +1,6 @@
 """PDF and Office documents, as an analyst would drop them on "This computer"."""
 
+import os
 import subprocess
 import sys
 from io import BytesIO
@@ -14,7 +15,10 @@ from reportlab.pdfgen.canvas import Canvas
 
 from doctray.model.problems import Cause, Trouble
 from doctray.model.results import PAGE_MARKER
+from doctray.model.states import Status
 from doctray.services.local.parser import Parsed, package, parse, pdf
+from doctray.services.local.work import parse_document
+from doctray.services.workers import Workers
 from tests import documents
 from tests.documents import SALES
 
@@ -54,6 +58,35 @@ def test_a_locked_pdf_asks_for_its_password_and_says_when_it_is_wrong(tmp_path):
     assert missing.cause is wrong.cause is Cause.NEEDS_PASSWORD
     assert "wrong" in str(wrong) and "wrong" not in str(missing) and "guess" not in str(wrong)
     assert "Salaries for March" in read(path, documents.PASSWORD).markdown
+
+
+@pytest.mark.parametrize("password", [None, "meant for another file"])
+def test_a_bank_statement_that_is_only_locked_against_editing_needs_no_password(tmp_path, password):
+    path = documents.restricted_pdf(tmp_path / "statement.pdf", "Balance for March")
+    assert b"/Encrypt" in path.read_bytes()
+    assert "Balance for March" in read(path, password).markdown
+
+
+@pytest.mark.parametrize(
+    ("mishap", "reason"),
+    [((sum, range(10**15)), "took more than 5 minutes"), ((os._exit, 1), "parser crashed")],
+)
+async def test_a_file_that_hangs_or_crashes_the_parser_does_not_stop_the_batch(
+    desk, monkeypatch, mishap, reason
+):
+    run = Workers.run
+
+    def run_badly(workers, work, *args, timeout=None):
+        if work is parse_document and args[0].name == "a-bad.txt":
+            hangs = mishap[0] is sum
+            return run(workers, *mishap, timeout=timeout / 100 if hangs else timeout)
+        return run(workers, work, *args, timeout=timeout)
+
+    monkeypatch.setattr(Workers, "run", run_badly)
+    files = [desk.file("a-bad.txt"), *desk.files(5, ".txt")]
+    bad, *rest = sorted(await desk.run(await desk.account(), *files), key=lambda row: row.name)
+    assert bad.status is Status.FAILED and reason in str(bad.problem)
+    assert [desk.markdown(row) for row in rest] == [f"The text of {f.stem}\n" for f in files[1:]]
 
 
 @pytest.mark.parametrize("build", [documents.scanned_pdf, documents.picture])
@@ -169,6 +202,15 @@ def test_slides_keep_their_numbers_round_a_hidden_one(tmp_path):
     )
     assert (parsed.page_count, parsed.notes) == (4, ("Not read: hidden slide 2.",))
     assert read(path, pages="4").markdown == "--- Page 4 ---\n\n## Plan\n"
+
+
+def test_a_footnote_mark_on_a_slide_stays_a_mark(tmp_path):
+    deck = pptx.Presentation(documents.slides(tmp_path / "d.pptx", "Sales 120"))
+    mark = deck.slides[0].shapes.title.text_frame.paragraphs[0].add_run()
+    mark.text = "1"
+    mark.font._element.set("baseline", "30000")
+    deck.save(tmp_path / "d.pptx")
+    assert "Sales 120¹" in read(tmp_path / "d.pptx").markdown
 
 
 def test_slides_that_are_only_pictures_need_ocr(tmp_path):

@@ -13,6 +13,11 @@ _HARMLESS_TAG = r"/?(?:u|sup|sub|br|table|thead|tbody|tr|t[dh](?: (?:col|row)spa
 _INERT = r"\\.|(?<!`)`[^`|\n]+`(?!`)"
 _LIVE = re.compile(rf"{_INERT}|(!\[)|(<)(?!{_HARMLESS_TAG}|https?://)(?=[A-Za-z/!?])")
 _SUPERSCRIPTS = str.maketrans("0123456789+-()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SHIFTED_RUN = re.compile(
+    rb'(vertAlign (?:w:)?val="(superscript|subscript)" ?/>(?:\s*<[^<>]*/>)*\s*</(?:\w+:)?rPr>'
+    rb"\s*<(?:\w+:)?t(?: [^<>]*)?>)([^<&]*)"
+)
 
 
 def escape_inline(text: str) -> str:
@@ -27,6 +32,19 @@ def escape_line_start(line: str) -> str:
 def raised(text: str) -> str:
     """Superscript digits, so that a footnote mark doesn't turn 1,200 into 1,2001."""
     return text.translate(_SUPERSCRIPTS)
+
+
+def lowered(text: str) -> str:
+    return text.translate(_SUBSCRIPTS)
+
+
+def with_shifted_runs(xml: bytes) -> bytes:
+    """Word's or Excel's XML, with the digits of its superscripts and subscripts set as such."""
+
+    def shifted(run: re.Match[bytes]) -> bytes:
+        return run[1] + (raised if run[2] == b"superscript" else lowered)(run[3].decode()).encode()
+
+    return _SHIFTED_RUN.sub(shifted, xml)
 
 
 def fenced(text: str) -> str:

@@ -33,14 +33,15 @@ def read_office(data: bytes, suffix: str, pages: str) -> Parsed:
         if package and kind == "pptx":
             return read_slides(package, pages)
         if package and kind == "xlsx" and package.main.endswith(".xml"):
-            return read_workbook(data, package)
+            return read_workbook(package)
     except _BROKEN_PART:
         raise damaged() from None
 
     notes = pictures_note(package.picture_count) if package else []
     if kind in ("xlsx", "ods"):
         notes.append(
-            "Hidden sheets, rows or columns may be left out. Save it as XLSX to have them named."
+            "Hidden sheets, rows or columns may be left out, and a number's format may round it, "
+            "scale it or hide its sign. Save it as XLSX to have it read exactly."
         )
         return Parsed(to_markdown(data, kind, sheet_tables), None, tuple(notes))
     if not package:

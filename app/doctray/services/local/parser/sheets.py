@@ -12,6 +12,7 @@ from doctray.services.local.parser.outcome import (
     pictures_note,
 )
 from doctray.services.local.parser.package import Package, link_attribute
+from doctray.services.local.parser.stored import as_stored, without_marks
 from doctray.services.local.parser.tables import sheet_tables
 
 # A sheet's XML can be huge, and scanning it is many times quicker than parsing it again.
@@ -22,11 +23,11 @@ _UNCALCULATED = re.compile(rb"(?:</f>|<f\b[^<>]*/>)\s*(?:<v\s*/>|<v></v>)?\s*</c
 _LAST_COLUMN = 16_384
 
 
-def read_workbook(data: bytes, package: Package) -> Parsed:
-    markdown = to_markdown(data, "xlsx", sheet_tables)
+def read_workbook(package: Package) -> Parsed:
+    data, notes = as_stored(package)
+    markdown = to_markdown(data, "xlsx", lambda rows: sheet_tables(without_marks(rows)))
     if not markdown and package.picture_count:
         raise needs_ocr("This workbook holds only pictures")
-    notes = []
     links = package.links(package.main)
     for sheet in package.xml(package.main).iterfind("{*}sheets/{*}sheet"):
         name = sheet.get("name")

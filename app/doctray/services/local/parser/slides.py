@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from doctray.model.recipes import page_ranges
 from doctray.model.results import page_marker
 from doctray.services.local.parser.convert import to_markdown
+from doctray.services.local.parser.markup import lowered, raised
 from doctray.services.local.parser.outcome import (
     Parsed,
     needs_ocr,
@@ -31,6 +32,7 @@ def read_slides(package: Package, pages: str) -> Parsed:
     wanted, notes = pages_within(page_ranges(pages), len(listed), "slide")
     shown: dict[int, Element] = {}
     hidden, pictured, commented = [], [], []
+    changed: dict[str, bytes] = {}
     has_text = False
     for number in wanted:
         entry = listed[number - 1]
@@ -40,6 +42,8 @@ def read_slides(package: Package, pages: str) -> Parsed:
             hidden.append(number)
             continue
         shown[number] = entry
+        if _shift_digits(slide):
+            changed[part] = tostring(slide)
         kinds = {kind for kind, _ in package.links(part).values()}
         has_text |= any(run.text for run in slide.iterfind(".//{*}t"))
         has_text |= bool(kinds & {"chart", "diagramData"})
@@ -57,7 +61,7 @@ def read_slides(package: Package, pages: str) -> Parsed:
 
     if pictured and not has_text:
         raise needs_ocr("These slides hold only pictures")
-    texts = _slide_texts(package, list(shown.values())) if shown else []
+    texts = _slide_texts(package, list(shown.values()), changed) if shown else []
     if not any(texts):
         raise no_text(notes)
     blocks = (
@@ -66,12 +70,23 @@ def read_slides(package: Package, pages: str) -> Parsed:
     return Parsed("\n\n".join(blocks), len(listed), tuple(notes))
 
 
-def _slide_texts(package: Package, entries: list[Element]) -> list[str]:
+def _shift_digits(slide: Element) -> bool:
+    """Set the digits of superscripts and subscripts as such, and say whether there were any."""
+    found = False
+    for run in slide.iterfind(".//{*}rPr[@baseline]/.."):
+        height = run.findall("{*}rPr")[0].get("baseline", "")
+        if height.strip("0%") and (text := run.find("{*}t")) is not None:
+            text.text = (lowered if height.startswith("-") else raised)(text.text or "")
+            found = True
+    return found
+
+
+def _slide_texts(package: Package, entries: list[Element], changed: dict[str, bytes]) -> list[str]:
     word = f"divider{uuid4().hex}"
     presentation, links = package.xml(package.main), package.xml(links_name(package.main))
     [order] = presentation.findall("{*}sldIdLst")
     order.clear()
-    changes = {}
+    changes = dict(changed)
     for index, entry in enumerate(entries):
         name = f"{word}{index}"
         changes[f"{name}.xml"] = _DIVIDER.format(word).encode()

@@ -8,7 +8,6 @@ import re
 from lxml import etree, html
 
 from doctray.services.local.parser.convert import to_markdown
-from doctray.services.local.parser.markup import raised
 from doctray.services.local.parser.outcome import (
     Parsed,
     counted,
@@ -18,6 +17,7 @@ from doctray.services.local.parser.outcome import (
 )
 from doctray.services.local.parser.package import zipped
 from doctray.services.local.parser.strays import rescue_strays
+from doctray.services.local.parser.styling import keep_meaningful_styles
 
 _EPUB = {
     "mimetype": b"application/epub+zip",
@@ -61,11 +61,10 @@ def read_webpage(text: str) -> Parsed:
         raise past_limit("it is nested too deeply")
     if page is None:
         return Parsed("")
+    keep_meaningful_styles(page)
     etree.strip_elements(page, *_NOT_TEXT, with_tail=False)
     notes = _remove_unreadable(page)
     _show_form_values(page)
-    for raised_text in page.iter("sup"):
-        raised_text.text = raised(raised_text.text or "")
     _open_layout_tables(page)
     _reduce_to_plain_tags(page)
     rescue_strays(page)

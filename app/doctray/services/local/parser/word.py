@@ -3,22 +3,19 @@
 import re
 
 from doctray.services.local.parser.convert import to_markdown
-from doctray.services.local.parser.markup import escape_inline, escape_line_start, raised
+from doctray.services.local.parser.markup import escape_inline, escape_line_start, with_shifted_runs
 from doctray.services.local.parser.outcome import Parsed, counted, needs_ocr, pictures_note
 from doctray.services.local.parser.package import Package
 
 _TEXT = re.compile(rb"<(?:\w+:)?t(?: [^<>]*)?>\s*[^<\s]")
-_RAISED_RUN = re.compile(
-    rb'(<w:vertAlign w:val="superscript"/>(?:<[^<>]*/>)*</w:rPr><w:t(?: [^<>]*)?>)([^<&]*)'
-)
 _DELETION = re.compile(rb"<\w+:delText\b")
 
 
 def read_word(data: bytes, package: Package) -> Parsed:
     main = package.main
     body = package.read(main)
-    if b'"superscript"' in body:
-        data = package.rewritten({main: _RAISED_RUN.sub(_with_raised_digits, body)})
+    if (shifted := with_shifted_runs(body)) != body:
+        data = package.rewritten({main: shifted})
     markdown = to_markdown(data, "docx")
     # A picture's description would otherwise pass for the document's text.
     if package.picture_count and not _TEXT.search(body):
@@ -31,10 +28,6 @@ def read_word(data: bytes, package: Package) -> Parsed:
         notes.append("The document has tracked changes, and was read as if all were accepted.")
     blocks = [*_margin_lines(package, "header"), markdown, *_margin_lines(package, "footer")]
     return Parsed("\n\n".join(filter(None, blocks)), None, tuple(notes))
-
-
-def _with_raised_digits(run: re.Match[bytes]) -> bytes:
-    return run[1] + raised(run[2].decode()).encode()
 
 
 def _margin_lines(package: Package, kind: str) -> list[str]:
