@@ -35,6 +35,11 @@ def read_column(*texts: str, title: str = "") -> list[object]:
         ("23,50-", "-23.5"),
         ("+15", "15"),
         ("0,125", "0.125"),
+        ("3 138,14", "3138.14"),
+        ("12 000", "12000"),
+        ("1\u00a0200", "1200"),
+        ("1.23450E+03", "1234.5"),
+        ("-1,5E-03", "-0.0015"),
         ("1.234.567", "1234567"),
         ("12,34,567.00", "1234567"),
     ],
@@ -48,6 +53,7 @@ def test_an_amount_that_reads_one_way_becomes_a_number(text, number):
     [
         *("007", "1234567890123456789", "+14155550123", "=1+1", "1.234", "1,234", "8-9-2022"),
         *("8/9/22", "31/02/2022", "1.2.3", "12 34", "1,2,3", "INV 123", "1e5", "(12", "-(12)"),
+        *("100 200", "100 200.50", "2019-", "1.23457E+18", "1E+999"),
         *("1,200¹", "12345678901234.567", "1850-01-01", "2024-03-01T10:00:00+02:00"),
     ],
 )
@@ -59,6 +65,12 @@ def test_the_rest_of_the_column_says_what_a_separator_means():
     assert read_column("1.234", "27,80")[0] == 1234
     assert read_column("1.234", "27.80")[0] == Decimal("1.234")
     assert read_column("1.234", "27.80", "27,80")[0] == "1.234"
+
+
+def test_figures_with_a_space_between_are_one_number_only_where_spaces_part_thousands():
+    assert read_column("100 200", "3 138,14")[0] == read_column("100 200", "12 000")[0] == 100200
+    assert read_column("100 200", "27,80")[0] == "100 200"
+    assert read_column("100 200,50", "1.350,50")[0] == "100 200,50"
 
 
 def test_a_bracketed_thousand_is_not_taken_for_three_decimal_places():

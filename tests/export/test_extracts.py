@@ -173,6 +173,14 @@ def test_each_sender_is_read_by_their_own_conventions(tmp_path):
     assert opened.column("total")[:2] == [1234, 1234]
 
 
+def test_order_numbers_that_look_like_decimals_keep_their_zeros(tmp_path):
+    orders = [{"order": "2024.010", "lot": "7.10"}, {"order": "2024.100", "lot": "7.1"}]
+    recipe = extract_recipe(order="string", lot="string")
+    opened = Opened(tmp_path, *(extracted("a.pdf", data, recipe) for data in orders))
+    assert opened.column("order") == ["2024.010", "2024.100"]
+    assert opened.column("Original text") == ["lot: 7.10", None]
+
+
 def test_a_reading_borrowed_from_other_documents_is_flagged(tmp_path):
     dates = ("22-9-2022", "8-9-2022")
     opened = Opened(tmp_path, *(extracted("a.pdf", {"issued": text}) for text in dates))

@@ -29,6 +29,16 @@ def test_csv_is_a_file_for_each_sheet_with_formulas_guarded(tmp_path):
     assert (done, exported.documents) == ([1, 2], 2)
 
 
+def test_sheets_left_by_last_weeks_csv_export_are_named_and_kept(tmp_path):
+    target, both = tmp_path / "out [1].csv", {"lines": [1], "taxes": [2]}
+    first = export([extracted("a.pdf", both)], target, unwatched)
+    second = export([extracted("b.pdf", {"lines": [3]})], target, unwatched)
+    assert [note for note in second.notes if note not in first.notes] == [
+        "Already in the folder, and not part of this export: “out [1] - taxes.csv”."
+    ]
+    assert csv_rows(tmp_path / "out [1] - taxes.csv")[0]["taxes"] == "2"
+
+
 def test_an_empty_selection_gives_a_header(tmp_path):
     assert Opened(tmp_path).titles() == ["No.", "Document", "Status", "Reason"]
 

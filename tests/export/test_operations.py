@@ -33,7 +33,7 @@ def test_the_documents_prose_can_settle_a_table_and_the_printed_text_is_kept(tmp
     assert opened.column("Staff", "1 a") == [1234]
     assert opened.column("Original text", "1 a") == ["Staff: 1.234"]
     assert opened.column("Staff", "2 b") == ["1.234"]
-    assert opened.column("To check", "Tables") == [None, "1 value left as text"]
+    assert opened.column("To check", "Tables") == [None, "1 value to check"]
 
 
 def test_a_result_that_has_vanished_costs_only_its_own_row(tmp_path):

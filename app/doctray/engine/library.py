@@ -12,8 +12,10 @@ from doctray.engine.actions import Actions
 from doctray.engine.context import Context
 from doctray.export.documents import Document, Exported
 from doctray.model.hits import Hit
-from doctray.model.problems import Trouble
+from doctray.model.problems import Cause, Trouble
+from doctray.model.results import SavedResult
 from doctray.model.rows import Entry, Selection
+from doctray.store.archive import sha256_of
 from doctray.store.home import Home
 from doctray.store.ledger import folders, records
 from doctray.store.ledger.opening import connect
@@ -97,11 +99,7 @@ def _export(home: Home, root: Path, ids: list[int], target: Path, progress: Conn
         with closing(connect(home.ledger)) as db:
             for start in range(0, len(ids), _READ_AT_ONCE):
                 for entry in records.entries_by_id(db, ids[start : start + _READ_AT_ONCE]):
-                    saved = [o.folder for o in entry.job.outputs if o.folder] if entry.job else []
-                    try:
-                        yield Document(entry, tuple(read_result(root / name) for name in saved))
-                    except Trouble as trouble:
-                        yield Document(entry, unreadable=trouble.problem)
+                    yield _document(entry, root)
 
     def report(done: int) -> None:
         if done % (len(ids) // 200 + 1) == 0:
@@ -109,3 +107,29 @@ def _export(home: Home, root: Path, ids: list[int], target: Path, progress: Conn
 
     with progress:
         return export(documents(), target, report)
+
+
+def _document(entry: Entry, root: Path) -> Document:
+    """In a compare, one provider's damaged result leaves the others to be exported."""
+    results, problem = [], None
+    for output in entry.job.outputs if entry.job else ():
+        try:
+            if output.folder:
+                results.append(_as_saved(root / output.folder))
+        except Trouble as trouble:
+            problem = trouble.problem
+    return Document(entry, tuple(results), None if results else problem)
+
+
+def _as_saved(folder: Path) -> SavedResult:
+    """A file that was cut short still reads well, with 120.50 as 12."""
+    result = read_result(folder)
+    main = result.manifest.main or ""
+    with suppress(OSError):  # The export reports a file that it can't open.
+        if (digest := result.manifest.files.get(main)) and sha256_of(folder / main) != digest:
+            raise Trouble.of(
+                Cause.GONE,
+                f"{main} in “{folder.name}” has changed since it was saved.",
+                "Verify the archive.",
+            )
+    return result

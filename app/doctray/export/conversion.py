@@ -10,6 +10,8 @@ from doctray.export.evidence import Evidence, Kind, read
 from doctray.export.numbers import Amount
 
 _NOT_A_NUMBER = "not read as a number, so left out of sums"
+_NAMED_AS_CODE = "named like an identifier, so left out of sums"
+_THREE_PLACES = "read with three decimal places, but it may be thousands"
 _NOT_A_DATE = "not read as a date"
 
 
@@ -29,6 +31,8 @@ def convert(
     kind, reading = read(text)
     if column is Kind.IDENTIFIER or kind is Kind.BLANK:
         return Converted(text)
+    if column is Kind.DISPUTED:
+        return Converted(Cell(text, mark=Mark.UNSUMMED), _NAMED_AS_CODE)
     converted = None
     if isinstance(reading, Amount):
         if column is Kind.AMOUNT or (column is Kind.TEXT and kind is Kind.AMOUNT):
@@ -51,6 +55,12 @@ def _number(
         cell = Cell(amount.value(mark), amount.number_format(mark), amount.currency)
         return Converted(cell, doubt, inferred)
 
+    if not amount.marks:
+        return None
+    if amount.may_be_two:
+        groupings = next((e.groupings for e in near if e.groupings), set(amount.grouping))
+        if groupings != {" "}:
+            return None
     if not amount.is_ambiguous:
         return read_with(amount.marks[0])
     has_comma = "," in amount.digits
@@ -63,7 +73,10 @@ def _number(
             return None
         if mark := min(marks, default=""):
             surprising = mark in amount.digits and mark not in evidence.fine_marks
-            return read_with(mark, inferred=distance > 0 or surprising)
+            if surprising:
+                # Only its own column is reason enough to make it a thousand times smaller.
+                return None if distance else read_with(mark, _THREE_PLACES, True)
+            return read_with(mark, inferred=distance > 0)
     if has_comma and not amount.percent and (amount.sign == "()" or amount.currency in ("$", "£")):
         return read_with(".", inferred=True)
     # Another sender may write differently, so only the likelier reading, thousands, is borrowed.

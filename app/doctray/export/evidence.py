@@ -20,7 +20,10 @@ class Kind(Enum):
     DIGITS = auto()  # A count or an identifier.
     AMOUNT = auto()
     DATE = auto()
+    DISPUTED = auto()  # A column that is named like an identifier, but holds what looks like money.
 
+
+CODES = (Kind.IDENTIFIER, Kind.DISPUTED)  # Columns that say nothing of how amounts are written.
 
 Reading = tuple[Kind, Amount | Dates | None]
 
@@ -29,7 +32,8 @@ _DIGIT = re.compile(r"[0-9]")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 _IDENTIFIER_NAME = re.compile(
     r"\b(ids?|no|nr|num|\w+ numbers?|\w*nummer|\w*codes?|zip|plz|\w*phone|tel|fax|mobile|iban|bic"
-    r"|account|ref|references?|skus?|ean|upc|gtin|isbn|serial|version|po|ssn|ein|sire[nt])$"
+    r"|(?<!\bon )account|ref|references?|skus?|ean|upc|gtin|isbn|serial|version|po|ssn|ein"
+    r"|sire[nt])$"
     r"|^(id|code|n[uú]m[eé]ro)\b|(编号|号码|代码|番号)$"
 )
 _AMOUNT_NAME = re.compile(
@@ -67,6 +71,8 @@ class Evidence:
     marks: set[str] = field(default_factory=set)  # Decimal marks.
     orders: set[str] = field(default_factory=set)  # Of day and month.
     fine_marks: set[str] = field(default_factory=set)  # Seen before three or more places.
+    groupings: set[str] = field(default_factory=set)  # Seen between thousands.
+    money: int = 0  # How many values have a currency or two places.
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Evidence":
@@ -75,10 +81,13 @@ class Evidence:
             kind, reading = read(text)
             evidence.kinds[kind] += count
             if isinstance(reading, Amount):
+                places = 0
                 if len(reading.marks) == 1:
                     evidence.marks.add(reading.marks)
-                    if len(reading.digits.partition(reading.marks)[2]) >= 3:
+                    if (places := len(reading.digits.partition(reading.marks)[2])) >= 3:
                         evidence.fine_marks.add(reading.marks)
+                evidence.groupings.update(reading.grouping)
+                evidence.money += count * bool(reading.currency or places == 2)
             elif reading and len(reading) == 1 and EITHER not in reading:
                 evidence.orders.update(reading)
         return evidence
@@ -93,6 +102,8 @@ class Evidence:
         self.marks |= other.marks
         self.orders |= other.orders
         self.fine_marks |= other.fine_marks
+        self.groupings |= other.groupings
+        self.money += other.money
 
     @property
     def likely_marks(self) -> set[str]:
@@ -100,7 +111,7 @@ class Evidence:
         return self.marks or ({"."} if self.orders == {MONTH_FIRST} else set())
 
     def column_kind(self, name: str, *, digits_count: bool = True) -> Kind:
-        """AMOUNT, DATE, IDENTIFIER, or TEXT for a column that is no one thing.
+        """AMOUNT, DATE, IDENTIFIER, DISPUTED, or TEXT for a column that is no one thing.
 
         Without `digits_count`, plain digits are identifiers unless something says otherwise.
         """
@@ -108,7 +119,7 @@ class Evidence:
         filled = kinds.total() - kinds[Kind.BLANK]
         numbers = kinds[Kind.AMOUNT] + kinds[Kind.DIGITS]
         if named is Kind.IDENTIFIER:
-            return named
+            return Kind.DISPUTED if self.money * 2 > filled else named
         if kinds[Kind.DATE] * 2 > filled:
             return Kind.DATE
         if named and numbers:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from doctray.export.cells import Cell, RowLink, counted
-from doctray.export.evidence import Evidence, Kind
+from doctray.export.evidence import CODES, Evidence, Kind
 from doctray.export.field_cells import FieldColumn, field_cell
 from doctray.export.fields import FieldPath, Records, Value, owner, records_of
 from doctray.export.remarks import Remarks
@@ -139,7 +139,7 @@ class Extraction:
         whole = Evidence()
         for shape, evidence in by_column.items():
             evidence.kinds[Kind.AMOUNT] += numbers[shape]
-            if evidence.column_kind(_title(shape)) is not Kind.IDENTIFIER:
+            if evidence.column_kind(_title(shape)) not in CODES:
                 whole.include(evidence)
         return by_column, whole
 

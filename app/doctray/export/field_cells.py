@@ -78,7 +78,11 @@ def _typed(
 
 
 def _looks_different(text: str, cell: Cell | str) -> bool:
-    return isinstance(cell, Cell) and str(cell.value).strip() != text.strip()
+    if isinstance(cell, str):
+        return False
+    # A number keeps no zeros at the end of its fraction.
+    shown = f"{cell.value.normalize():f}" if isinstance(cell.value, Decimal) else str(cell.value)
+    return shown.strip() != text.strip()
 
 
 def _quoted(value: Scalar) -> str:

@@ -24,14 +24,19 @@ _PLAIN_MARKS = str.maketrans("\u00a0\u202f\u2009’ʼ−–", "   ''--")
 _SHAPE = str.maketrans("0123456789", "1111111111")
 _NOT_DIGITS = re.compile(r"[^0-9]")
 _IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{16,}|\+[0-9][0-9 ]{7,}")
+_SERIAL = re.compile(r"(19|20)[0-9]{2}\.[0-9]{3,}")  # A year and a running number.
+_EXPONENT = re.compile(r"([-+]?)([0-9](?:([.,])[0-9]{1,14})?[eE][-+][0-9]{1,3})")
+# A line break arrives as an ordinary space, but no number of its own starts with a zero.
+_GAP = re.compile(r"[0-9] [1-9]")
 
 
 class Amount(NamedTuple):
     digits: str  # With its separators.
-    marks: str  # Each decimal mark under which `digits` is well formed.
+    marks: str  # Each decimal mark under which `digits` is well formed; none if it is unsafe.
     sign: str  # As printed: "", "+", "-" or "()".
     currency: str
     percent: bool
+    may_be_two: bool = False  # As "100 200" may.
 
     @property
     def is_ambiguous(self) -> bool:
@@ -41,7 +46,15 @@ class Amount(NamedTuple):
     def is_bare(self) -> bool:
         """Only digits, which an identifier could be as well."""
         decorated = self.sign or self.currency or self.percent
-        return not decorated and self.digits.replace(" ", "").isdigit()
+        digits = self.digits.replace(" ", "")
+        return not decorated and (digits.isdigit() or _SERIAL.fullmatch(digits) is not None)
+
+    @property
+    def grouping(self) -> str:
+        """What it shows to stand between thousands, if anything."""
+        if self.is_ambiguous or not self.marks or (self.may_be_two and "," not in self.digits):
+            return ""
+        return self.digits.partition(self.marks[0])[0].lstrip("0123456789")[:1]
 
     def value(self, mark: str) -> Decimal:
         whole, _, fraction = self.digits.partition(mark)
@@ -51,7 +64,8 @@ class Amount(NamedTuple):
     def number_format(self, mark: str) -> str:
         """An Excel format that shows what was printed: places, grouping, currency and sign."""
         whole, _, fraction = self.digits.partition(mark)
-        return _format(len(fraction), not whole.isdigit() and bool(whole), self.sign, *self[3:])
+        grouped = not whole.isdigit() and bool(whole)
+        return _format(len(fraction), grouped, self.sign, self.currency, self.percent)
 
 
 def is_identifier(text: str) -> bool:
@@ -60,6 +74,8 @@ def is_identifier(text: str) -> bool:
 
 
 def read_amount(text: str) -> Amount | None:
+    if exponent := _EXPONENT.fullmatch(text):
+        return _written_out(*exponent.groups(""))
     match = len(text) <= _LONGEST and _AMOUNT.fullmatch(text.translate(_PLAIN_MARKS))
     if not match or is_identifier(text):
         return None
@@ -69,9 +85,22 @@ def read_amount(text: str) -> Amount | None:
         return None
     if len(digits) > EXCEL_DIGITS and len(_NOT_DIGITS.sub("", digits).lstrip("0")) > EXCEL_DIGITS:
         return None
+    if close == "-" and digits.isdigit() and not (currency or percent):
+        return Amount(digits, "", sign, "", False)  # "2019-" is as likely an open range.
     leading_zero = digits[0] == "0"
     marks = _decimal_marks("0" * leading_zero + digits[leading_zero:].translate(_SHAPE))
-    return Amount(digits, marks, sign, currency, bool(percent)) if marks else None
+    may_be_two = _GAP.search(text) is not None and " 0" not in digits
+    return Amount(digits, marks, sign, currency, bool(percent), may_be_two) if marks else None
+
+
+def _written_out(sign: str, text: str, mark: str) -> Amount:
+    number = Decimal(text.replace(",", "."))
+    # From twelve digits on, this is what Excel makes of an identifier, and its end is lost.
+    if not -EXCEL_DIGITS <= number.adjusted() < 11:
+        return Amount(text, "", sign, "", False)
+    digits = format(number, "f")
+    marks = mark or ("." if "." in digits else ".,")
+    return Amount(digits.replace(".", marks[0]), marks, sign, "", False)
 
 
 @cache

@@ -4,7 +4,7 @@ from pathlib import Path, PurePath
 
 from doctray.export.cells import Cell, Mark, RowLink, counted, folder_link, number_cell
 from doctray.export.conversion import convert
-from doctray.export.evidence import Evidence, Kind
+from doctray.export.evidence import CODES, Evidence
 from doctray.export.remarks import Remarks
 from doctray.export.sheets import (
     DOCUMENT,
@@ -49,7 +49,7 @@ class TableSheets:
         by_table = [_evidence_by_column(table) for table in tables]
         for table, by_column in zip(tables, by_table, strict=True):
             for title, evidence in zip(table.titles, by_column, strict=True):
-                if evidence.column_kind(title) is not Kind.IDENTIFIER:
+                if evidence.column_kind(title) not in CODES:
                     whole.include(evidence)
         index = self._book.sheet("Tables", NUMBER, DOCUMENT)
         first = index.next_row
@@ -122,7 +122,7 @@ def _index_cells(table: Table, number: int, place: RowLink, doubts: int) -> Row:
         Heading("Rows"): Cell(len(table.row_pages)),
         Heading("Columns"): Cell(len(table.titles)),
         Heading("Title"): table.caption,
-        TO_CHECK: Cell(f"{counted(doubts, 'value')} left as text", mark=Mark.DOUBTFUL)
+        TO_CHECK: Cell(f"{counted(doubts, 'value')} to check", mark=Mark.DOUBTFUL)
         if doubts
         else "",
     }

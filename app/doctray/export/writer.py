@@ -1,7 +1,7 @@
 """An export from start to end. It blocks, and is meant for a worker process."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -14,7 +14,7 @@ from doctray.export.sheets import Book
 from doctray.export.xlsx import write_xlsx
 from doctray.model.problems import Cause, Trouble
 
-_WARNINGS_TOLD = 5
+_NAMES_TOLD = 5
 
 
 def export(
@@ -73,7 +73,28 @@ def _export(
         for wanted in written
         if placed[wanted] != wanted
     ]
+    if target.suffix.lower() == ".csv":
+        notes = _left_over(target, {*placed, *placed.values()}) + notes
     return Exported([placed[wanted] for wanted in written], len(layout), moved + notes)
+
+
+def _left_over(target: Path, ours: set[Path]) -> list[str]:
+    """An earlier export's sheets would pass for this one's. They may be edited, so they stay."""
+    names: list[str] = []
+    with suppress(OSError):
+        names = sorted(
+            f"“{path.name}”"
+            for path in target.parent.iterdir()
+            if path.name.startswith(f"{target.stem} - ")
+            and path.suffix.lower() == ".csv"
+            and path not in ours
+        )
+    return [f"Already in the folder, and not part of this export: {_some(names)}."] if names else []
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _NAMES_TOLD
+    return ", ".join(names[:_NAMES_TOLD]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _warnings(book: Book) -> list[str]:
@@ -86,9 +107,7 @@ def _warnings(book: Book) -> list[str]:
     ]
     notes = []
     if sums:
-        more = len(sums) - _WARNINGS_TOLD
-        rest = f" and {more:,} more" if more > 0 else ""
-        notes.append(f"Check before adding up {', '.join(sums[:_WARNINGS_TOLD])}{rest}.")
+        notes.append(f"Check before adding up {_some(sums)}.")
     if cut := sum(sheet.cut_cells for sheet in book.sheets):
         notes.append(f"{counted(cut, 'cell')} had to be cut; the full text is in the archive.")
     return notes
