@@ -86,7 +86,7 @@ def _blanked(markup: re.Match[str]) -> str:
 
 def _findings_lines(result: SavedResult, findings: Findings) -> Iterator[tuple[str, int | None]]:
     for field in findings.fields:
-        name = " ".join(part for part in field.path if isinstance(part, str))
+        name = " ".join(part for part in field.path if isinstance(part, str)).replace("_", " ")
         line = name if field.value is None else f"{name}: {field.value}"
         correction = result.corrections.get(field.pointer)
         if correction and correction.value not in (None, field.value):

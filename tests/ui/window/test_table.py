@@ -6,6 +6,7 @@ from PySide6.QtGui import QDesktopServices
 
 from doctray.model.rows import SortBy
 from doctray.ui.window.job_model import Column
+from doctray.ui.window.sidebar import Scope
 from tests.ui.acting import answer, click, pick
 from tests.ui.analyst import choose
 from tests.waiting import until
@@ -29,6 +30,25 @@ async def test_a_job_that_runs_for_hours_shows_its_age_and_is_left_to_run(analys
 
     await until(lambda: "Running for\n3 h" in analyst.pane)
     assert len(ndi.jobs) == 1
+
+
+async def test_the_header_follows_a_change_of_theme(analyst, ndi):
+    await with_history(analyst, ndi, 1)
+    header = analyst.work.jobs.view.horizontalHeader()
+    assert header.grab().toImage().pixelColor(3, 3).lightness() > 200
+
+    analyst.frame.scheme = "dark"
+    await until(lambda: header.grab().toImage().pixelColor(3, 3).lightness() < 100)
+
+
+async def test_a_new_batch_stays_in_view_when_the_sidebar_takes_the_focus(analyst, ndi):
+    await with_history(analyst, ndi, 1)
+    not_listed_yet = Scope("", batch_id=2)
+    analyst.work.jobs.setFocus()
+    analyst.work.sidebar.go_to(not_listed_yet)
+    analyst.work.sidebar.setFocus()
+
+    assert analyst.work.sidebar.scope == not_listed_yet
 
 
 async def test_history_is_paged_filtered_and_sorted(analyst, ndi):

@@ -84,6 +84,8 @@ def scaled(font: QFont, factor: float, weight: QFont.Weight = QFont.Weight.Norma
 
 def set_scheme(scheme: Scheme) -> None:
     wanted = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+    # Otherwise a widget with a style sheet keeps the palette that it first had.
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
     hints = QGuiApplication.styleHints()
     hints.setColorScheme(wanted.get(scheme, Qt.ColorScheme.Unknown))
     QApplication.setPalette(QPalette())
@@ -91,6 +93,11 @@ def set_scheme(scheme: Scheme) -> None:
     unthemed = hints.colorScheme() is Qt.ColorScheme.Unknown
     if unthemed or (scheme != "system" and is_dark() != (scheme == "dark")):
         QApplication.setPalette(_own_palette(is_dark() if scheme == "system" else scheme == "dark"))
+        # Fusion outlines a check box in a darker window colour, which a dark window swallows.
+        boxes = QPalette(QApplication.palette())
+        if is_dark():
+            boxes.setColor(_Role.Window, boxes.placeholderText().color())
+        QApplication.setPalette(boxes, "QCheckBox")  # type: ignore[arg-type]
 
 
 def _own_palette(dark: bool) -> QPalette:

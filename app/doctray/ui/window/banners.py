@@ -48,8 +48,8 @@ class Banners(QWidget):
         self.hide()
 
     def announce(self, text: str, tone: Tone = Tone.GOOD, remedies: Remedies | None = None) -> None:
-        """The outcome of what the user asked for. It stays until the next, or until dismissed."""
-        dismiss = {"Dismiss": self._dismiss_announcement}
+        """The outcome of what the user asked for. It stays until dismissed, or the next batch."""
+        dismiss = {"Dismiss": self.dismiss_announcement}
         self._announced = [Banner(text, tone, {**(remedies or {}), **dismiss})]
         self.show_overview(self._overview)
 
@@ -109,6 +109,6 @@ class Banners(QWidget):
         self._engine.notices.remove(notice)
         self.show_overview(self._overview)
 
-    def _dismiss_announcement(self) -> None:
+    def dismiss_announcement(self) -> None:
         self._announced = []
         self.show_overview(self._overview)

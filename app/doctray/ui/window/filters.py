@@ -4,17 +4,20 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from doctray.engine.engine import Engine
 from doctray.model.rows import Filter
 from doctray.model.states import AT_SERVICE, ResultState, Status
-from doctray.ui.kit.widgets import row, tool_button
+from doctray.ui.kit.theme import GAP
+from doctray.ui.kit.widgets import tool_button
 from doctray.ui.recipes.wording import OPERATIONS
 
 Choices = dict[str, Any]
 
+_ARROW_AND_GAP = 36
 _ONE_STATUS = (
     Status.SUCCEEDED,
     Status.FAILED,
@@ -80,11 +83,15 @@ class Filters(QWidget):
         self._boxes = (self.status, self.operation, self.account, self.date)
         self._clear = tool_button("filter-off", "Clear the filters", self.clear)
         self._clear.setEnabled(False)
-        layout = row(*self._boxes, self._clear, None)
-        for position, box in enumerate(self._boxes):
-            layout.setStretch(position, 100)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(GAP)
+        self._grid.addWidget(self._clear, 0, len(self._boxes), Qt.AlignmentFlag.AlignLeft)
+        self._grid.setColumnStretch(len(self._boxes), 1)
+        self._in_a_row = 0
+        self._arrange(len(self._boxes))
+        for box in self._boxes:
             box.currentIndexChanged.connect(self._on_change)
-        self.setLayout(layout)
 
     @property
     def are_set(self) -> bool:
@@ -96,6 +103,17 @@ class Filters(QWidget):
 
     def offer_accounts(self) -> None:
         self.account.offer({account.title: account.id for account in self._engine.accounts.all()})
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        each = self.fontMetrics().horizontalAdvance("Any operation") + _ARROW_AND_GAP
+        self._arrange(4 if self.width() - self._clear.width() >= 4 * each else 2)
+
+    def _arrange(self, in_a_row: int) -> None:
+        if in_a_row != self._in_a_row:
+            self._in_a_row = in_a_row
+            for position, box in enumerate(self._boxes):
+                self._grid.addWidget(box, *divmod(position, in_a_row))
+                self._grid.setColumnStretch(position, 100 * (position < in_a_row))
 
     def narrow(self, wanted: Filter) -> Filter:
         today = datetime.fromtimestamp(self._engine.clock.now()).astimezone()

@@ -59,11 +59,10 @@ class Guidance(QWidget):
         if entry.problem or not job:
             return status.icon, status.text, str(entry.problem)
         if entry.result is ResultState.EXPIRED:
-            return (
-                "hourglass-off",
-                "Expired",
-                "The service no longer has this result, and it isn't saved here.",
-            )
+            hint = "The service no longer has this result, and it isn't saved here."
+            if not job.is_ours:
+                hint += " To run it again, drop its document on this window."
+            return "hourglass-off", "Expired", hint
         account = self._engine.accounts.get(entry.account_id)
         waits = account and self._engine.accounts.problem(account)
         if entry.result is ResultState.REMOTE:

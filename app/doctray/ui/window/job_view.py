@@ -113,7 +113,6 @@ class _CellPainter(QStyledItemDelegate):
 
     def __init__(self, view: JobView, model: JobModel) -> None:
         super().__init__(view)
-        self._view = view
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:

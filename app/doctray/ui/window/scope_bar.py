@@ -104,8 +104,6 @@ def _batch_text(summary: BatchSummary) -> str:
         repeats = formats.count(summary.repeats, "repeat")
         parts[0] += f": {number(summary.sent)} sent, {repeats}, {number(summary.skipped)} skipped"
     parts.append(f"{number(summary.saved)} saved")
-    if summary.tally.active:
-        parts.append(f"{number(summary.tally.active)} to go")
     if attention := summary.tally.attention:
         parts.append(f"{number(attention)} need{'s' * (attention == 1)} attention")
     return " · ".join(filter(None, [*parts, formats.cost(summary.cost)]))

@@ -64,7 +64,8 @@ class Sidebar(QListWidget):
         self.setViewportMargins(0, GAP, 0, 0)
         self.viewport().setBackgroundRole(QPalette.ColorRole.Window)
         self.setMinimumWidth(170)
-        self.currentRowChanged.connect(lambda row: self.go_to(self.lines[row].scope or self.scope))
+        # Not the current row: Qt makes the first one current when the list takes the focus.
+        self.itemSelectionChanged.connect(self._on_selection)
 
     def go_to(self, scope: Scope) -> None:
         if scope != self.scope:
@@ -107,9 +108,13 @@ class Sidebar(QListWidget):
         self.blockSignals(False)
         self._mark_current()
 
+    def _on_selection(self) -> None:
+        for item in self.selectedItems():
+            self.go_to(self.lines[self.row(item)].scope or self.scope)
+
     def _mark_current(self) -> None:
         row = next((row for row, line in enumerate(self.lines) if line.scope == self.scope), -1)
-        if row != self.currentRow():
+        if row != self.currentRow() or not self.selectedItems():
             self.blockSignals(True)
             self.setCurrentRow(row)
             self.blockSignals(False)

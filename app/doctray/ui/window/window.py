@@ -163,6 +163,7 @@ class Window:
 
     def _on_sent(self, batch: Batch) -> None:
         self._watch.expect(batch.id)
+        self.banners.dismiss_announcement()
         self._usual_page = self.workspace
         self._on_drag(False)
         if self.fill_window.isChecked():
