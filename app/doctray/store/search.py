@@ -133,7 +133,7 @@ class SearchIndex:
 
     def _open(self) -> sqlite3.Connection:
         self._connection = db = sqlite3.connect(
-            self._path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+            self._path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
         )
         self._inode = self._inode_on_disk()
         db.execute("PRAGMA journal_mode = WAL")
