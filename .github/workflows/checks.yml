@@ -15,8 +15,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest that DocTray supports, and the newest that PySide6 does.
-        python: ["3.11", "3.15"]
+        # The oldest that DocTray supports, and the newest that qasync does.
+        python: ["3.11", "3.14"]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
