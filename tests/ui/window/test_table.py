@@ -41,10 +41,11 @@ async def test_the_header_follows_a_change_of_theme(analyst, ndi):
     await until(lambda: header.grab().toImage().pixelColor(3, 3).lightness() < 100)
 
 
-async def test_a_new_batch_stays_in_view_when_the_sidebar_takes_the_focus(analyst, ndi):
-    await with_history(analyst, ndi, 1)
-    not_listed_yet = Scope("", batch_id=2)
-    analyst.work.jobs.setFocus()
+async def test_a_new_batch_stays_in_view_when_the_sidebar_takes_the_focus(analyst, desk):
+    before = await desk.engine.rows.overview()
+    not_listed_yet = Scope("", batch_id=(await analyst.send(desk.file("a.pdf"))).id)
+    await analyst.go_to("All jobs")
+    analyst.work.sidebar.show_overview(before)
     analyst.work.sidebar.go_to(not_listed_yet)
     analyst.work.sidebar.setFocus()
 
