@@ -9,13 +9,21 @@ from pathlib import Path
 async def on_ndi(files, out, url, wait_seconds):
     """Ten at a time, with patient retries."""
     from ndi_sdk import AsyncNdiClient, RetryPolicy
+    from ndi_sdk.errors import RateLimitError
 
     key, patient = os.environ["BENCHMARK_KEY"], RetryPolicy(max_attempts=100)
     pending = iter(files)
 
+    async def uploaded(path):
+        while True:  # The SDK does not retry an upload.
+            try:
+                return await client.documents.create_upload(path)
+            except RateLimitError:
+                await asyncio.sleep(1)
+
     async def work():
         for path in pending:
-            upload = await client.documents.create_upload(path)
+            upload = await uploaded(path)
             job = await client.documents.parse(upload, wait_seconds=wait_seconds)
             if job.status != "succeeded":
                 job = await client.jobs.wait(job.job_id)
