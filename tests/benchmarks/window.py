@@ -106,7 +106,7 @@ def idle(root):
         add_account(root / "home", fake)
         told = scenario("idle", root / "home", *folders, fake=fake)
     yield (
-        "Idle; and idle after 10,000 jobs",
+        "Idle; and idle from 90 s after 10,000 jobs",
         "",
         " and ".join(f"{share:.2%}" for share in told["cpu"]) + " of a core",
         "",

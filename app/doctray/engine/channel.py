@@ -17,6 +17,7 @@ from doctray.services.registry import ADAPTERS
 from doctray.services.scratch import Scratch
 
 _FIRST_ANSWER = 5
+_NOT_INSTANT = 0.2
 
 
 class Channel:
@@ -32,7 +33,7 @@ class Channel:
         self.context = context
         self.origin = account.url
         self.budget = budget
-        self.slots = Slots(context.clock)
+        self.slots = Slots(context.clock, budget)
         self.pace = Pace(context.clock)
         self.scratch = Scratch(context.home.scratch / account.id)
         self.service = adapter(
@@ -90,9 +91,13 @@ class Channel:
                 first = False
         hold = may_hold and self.has_accepted and self.slots.may_hold
         self.slots.held += hold
+        loop, moment = asyncio.get_running_loop(), self.context.clock.real(_NOT_INSTANT)
+        unanswered = loop.call_later(moment, self.slots.waits_on_service) if hold else None
         try:
             yield hold
         finally:
+            if unanswered:
+                unanswered.cancel()
             self.slots.held -= hold
             if first:
                 self._first_create.release()

@@ -198,7 +198,9 @@ class Dispatcher:
             self._context.passwords.pop(job.id, None)
             if not job.is_complete:
                 log.info("Job %s %s: %s", job.id, job.status, job.problem or job.result)
-        if run.uploads or run.was_held:
+        if job.step is Step.SEND:
+            self._outdated = True  # It stepped back, and keeps its place in the queue.
+        elif run.uploads or run.was_held:
             self._slots.ended()
             at_capacity = job.problem and job.problem.cause is Cause.AT_CAPACITY
             self._busy_in_a_row = self._busy_in_a_row + 1 if at_capacity else 0

@@ -20,7 +20,7 @@ class NotYet(Exception):
 
 async def live(run: Run) -> None:
     while (step := run.job.step) is not None and not run.channel.is_closing:
-        if step is Step.SEND and not run.context.may_send(run.channel.account):
+        if step is Step.SEND and not run.may_send:
             return
         try:
             await _STEPS[step](run)

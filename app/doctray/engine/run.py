@@ -24,6 +24,11 @@ class Run:
         self.uploads = 0
         self.was_held = False
 
+    @property
+    def may_send(self) -> bool:
+        """Not while paused, or while the service has just refused another job for lack of room."""
+        return self.context.may_send(self.channel.account) and not self.channel.slots.closed_for
+
     async def edit(self, edit: jobs.Edit) -> None:
         self.job = await self.context.ledger.write(jobs.change, self.job.id, edit)
 

@@ -13,7 +13,7 @@ from doctray.engine.repeats import recheck_holders
 from doctray.engine.run import Run
 from doctray.model.jobs import Job, Progress, Request, Source
 from doctray.model.problems import Cause, Problem, Trouble
-from doctray.model.states import FINAL, Status
+from doctray.model.states import Status
 from doctray.services import links
 from doctray.store.ledger import jobs
 
@@ -139,7 +139,6 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
     async with channel.create_slot(may_hold=not in_doubt) as run.was_held:
         if not in_doubt and not await _commit_to_sending(run, request):
             return
-        began = run.context.clock.elapsed()
         try:
             run.show(Progress("Running") if run.was_held else None)
             report = await run.service.create(run.job, request, run.show, run.was_held)
@@ -151,16 +150,17 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
                 return
             raise
         channel.has_accepted = True
-    channel.slots.accepted(run.context.clock.elapsed() - began if report.status in FINAL else None)
+    if not run.was_held:
+        channel.slots.waits_on_service()
     await run.absorb(report)
 
 
 async def _commit_to_sending(run: Run, request: Request) -> bool:
-    """False if it was paused while it was being uploaded. The upload is kept for later."""
-    sent, account_is_paused = run.channel.first_send(), run.channel.account.paused
+    """False if it now has to wait. The upload is kept for later."""
+    sent, may_send = run.channel.first_send(), run.may_send
 
     def edit(job: Job) -> Job:
-        if job.paused or account_is_paused:
+        if job.paused or not may_send:
             return replace(job, status=Status.WAITING, request=request)
         return replace(job, status=Status.SUBMITTING, request=request, sent=sent)
 

@@ -1,15 +1,16 @@
 """How many of an account's jobs may be under way, learned from what the service refuses."""
 
 from doctray.model.clock import Clock
+from doctray.services.http.budget import Budget
 
-_FIRST_GUESS = 16
+_FIRST_GUESS = 12
 _MOST = 64
 _FEWEST_HELD = 4
-_INSTANT = 0.25
 
 
 class Slots:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, budget: Budget) -> None:
+        self._budget = budget
         self._clock = clock
         self.limit = _FIRST_GUESS
         self.backlog = False  # More jobs have been waiting than may run.
@@ -26,18 +27,18 @@ class Slots:
 
     @property
     def may_hold(self) -> bool:
-        return self.backlog and self.held < self._most_held
+        return (self.backlog or self._budget.is_scarce) and self.held < self._most_held
 
-    def accepted(self, ended_after: float | None) -> None:
-        """More at once helps only while jobs wait on the service. Else it crowds the window."""
-        if not self._patience and (ended_after is None or ended_after > _INSTANT):
+    def waits_on_service(self) -> None:
+        """Only then do more jobs at once help. Beside instant ones, they just crowd the window."""
+        if not self._patience and not self._budget.is_scarce:
             self.limit = min(self.limit + 1, _MOST)
 
     def ended(self) -> None:
         self._ended += 1
         if self._reopens_early:
             self._closed_until = 0
-        if self._patience and self._ended >= self._patience:
+        if self._patience and self._ended >= self._patience and not self._budget.is_scarce:
             self._ended, self.limit = 0, min(self.limit + 1, _MOST)
             self._patience = max(1, self._patience // 2)
 
@@ -46,7 +47,7 @@ class Slots:
         self.limit = max(1, min(self.limit, others))
         self._patience, self._ended = 2 * self.limit, 0
         if was_held:
-            self._most_held = max(self.held, _FEWEST_HELD)
+            self._most_held = max(others, _FEWEST_HELD)
         self.close(retry_after or 1, until_one_ends=True)
 
     def close(self, seconds: float, until_one_ends: bool = False) -> None:

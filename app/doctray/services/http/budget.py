@@ -10,6 +10,7 @@ from doctray.model.jobs import Step
 
 _LONGEST_GUESS = 60
 _WIDEST_GAP = 0.25
+_SCARCE_FOR = 10
 
 
 class Budget:
@@ -21,7 +22,7 @@ class Budget:
         self._waiting: list[tuple[Step, int, asyncio.Future[None]]] = []
         self._arrivals = count()
         self._timer: asyncio.TimerHandle | None = None
-        self._paused_until = 0.0
+        self._paused_until = float("-inf")
         self._next_at = 0.0
         self._gap = 0.0
         self._guess = 1.0
@@ -29,6 +30,11 @@ class Budget:
     @property
     def pause_left(self) -> float:
         return max(0.0, self._paused_until - self._clock.elapsed())
+
+    @property
+    def is_scarce(self) -> bool:
+        """The service has lately refused a request, so none should be spent on finding out more."""
+        return self._clock.elapsed() < self._paused_until + _SCARCE_FOR
 
     async def opening(self) -> None:
         while self.pause_left:
