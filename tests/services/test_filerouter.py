@@ -314,3 +314,14 @@ async def test_a_link_that_filerouter_cannot_take_is_downloaded_here(
     (row,) = await desk.run(account, link)
     assert "Third quarter" in desk.markdown(row)
     assert [charge.url for charge in fake.bill] == [None] and len(web.visits) == 1
+
+
+async def test_with_no_limit_met_a_whole_batch_is_under_way_before_any_job_ends(
+    desk, account, fake
+):
+    fake.hold()
+    await desk.drop(account, *desk.files(40, ".txt"), recipe=parse("datalab"))
+    await until(lambda: len(fake.jobs) == 40)
+
+    fake.release()
+    assert {row.result for row in await desk.settled(account)} == {ResultState.SAVED}

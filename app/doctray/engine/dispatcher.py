@@ -11,7 +11,6 @@ from doctray.engine.channel import Channel
 from doctray.engine.life import NotYet, live
 from doctray.engine.run import Run
 from doctray.engine.sending import replay
-from doctray.engine.signal import Signal
 from doctray.model.jobs import Job, Step
 from doctray.model.problems import Cause, Problem, Trouble
 from doctray.model.states import AT_SERVICE, FINAL, Status
@@ -50,7 +49,7 @@ class Dispatcher:
         self._busy_in_a_row = 0
         self._told: set[int] = set()  # Resting jobs whose rows say that they are stuck.
         self._interrupted: set[int] = set()
-        self._wake = Signal()
+        self._wake = channel.slots.changed
         self._outdated = True
         self._may_be_more = True
         self._reading = False

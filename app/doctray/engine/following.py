@@ -34,7 +34,8 @@ async def follow(run: Run) -> None:
             await run.absorb(await run.service.read(run.job))
             if run.job.status in FINAL:
                 if by_polling and fresh:
-                    pace.learn(polled_at, age)
+                    sent, ended = run.job.sent, run.job.finished_at
+                    pace.learn(polled_at, age, ended - sent.at if sent and ended else None)
             elif run.service.streams and (must_read or (stream and stream.is_worth_reopening)):
                 stream = _Stream(run, stream.last_id if stream else "")
             polled_at, must_read = age, False

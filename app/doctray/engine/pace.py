@@ -25,9 +25,11 @@ class Pace:
         finally:
             self._waiting.discard(began)
 
-    def learn(self, unfinished_at: float, finished_by: float) -> None:
+    def learn(self, unfinished_at: float, finished_by: float, told: float | None) -> None:
+        """`told` is how long the service says that it took, by a clock that may be off."""
         # A first poll that finds it done may have been late, so the next one is a little sooner.
-        self._durations.append(finished_by if unfinished_at else finished_by * 0.93)
+        guess = finished_by if unfinished_at else finished_by * 0.93
+        self._durations.append(told if told and unfinished_at < told < guess else guess)
         self._learned.fire()
 
     def _next(self, began: float, polled_at: float) -> float:
@@ -38,5 +40,6 @@ class Pace:
             return min(max(ahead[0], soonest), polled_at + _LATEST)
         # Until something is known, the oldest job finds out and the rest look in now and then.
         scout = known or began == min(self._waiting)
-        gap = max(_SOONEST, polled_at * 0.3) if scout else max(10, polled_at * 3)
+        seldom = max(10, len(self._waiting) / 2)
+        gap = max(_SOONEST, polled_at * 0.3) if scout else max(seldom, polled_at * 3)
         return polled_at + min(gap, _LATEST)

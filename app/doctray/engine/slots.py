@@ -1,5 +1,6 @@
 """How many of an account's jobs may be under way, learned from what the service refuses."""
 
+from doctray.engine.signal import Signal
 from doctray.model.clock import Clock
 from doctray.services.http.budget import Budget
 
@@ -11,6 +12,7 @@ _FEWEST_HELD = 4
 class Slots:
     def __init__(self, clock: Clock, budget: Budget) -> None:
         self._budget = budget
+        self.changed = Signal()  # There may be room for another.
         self._clock = clock
         self.limit = _FIRST_GUESS
         self.backlog = False  # More jobs have been waiting than may run.
@@ -33,6 +35,7 @@ class Slots:
         """Only then do more jobs at once help. Beside instant ones, they just crowd the window."""
         if not self._patience and not self._budget.is_scarce:
             self.limit = min(self.limit + 1, _MOST)
+            self.changed.fire()
 
     def ended(self) -> None:
         self._ended += 1
