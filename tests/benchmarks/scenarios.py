@@ -15,9 +15,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea
 
+from doctray.launch import main_gui
 from doctray.model.rows import Filter, SortBy
 from doctray.ui.reader.review import ReviewDialog
-from doctray.ui.start import run_window
 from doctray.ui.window.sidebar import Scope
 from doctray.ui.window.window import Window
 from tests.ui.acting import answer, appears, named, pick, words
@@ -223,8 +223,9 @@ def main(name, *arguments):
             await running
 
     Window.run = run_and_act
-    return run_window([])
+    sys.argv[1:] = []
+    main_gui()
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main(*sys.argv[1:])

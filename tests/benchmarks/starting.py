@@ -1,9 +1,10 @@
 """Start the real program, and print when it first painted and when its table first did."""
 
 import os
+import sys
 import time
 
-from doctray.ui import start
+from doctray.launch import main_gui
 from doctray.ui.window.frame import Frame
 
 moments = []
@@ -32,4 +33,5 @@ if __name__ == "__main__":
     Frame.paintEvent = note_first_paint
     show = Frame.show_at_once
     Frame.show_at_once = lambda frame: (show(frame), note_filled_table())
-    start.run_window([])
+    sys.argv[1:] = []
+    main_gui()
