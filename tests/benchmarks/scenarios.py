@@ -149,20 +149,20 @@ async def large_result(analyst, folder):
 
 
 async def idle(analyst, *folders):
-    async def share_of_a_core(settle):
+    async def share_of_a_core():
         while await analyst.window.engine.library.index_some():
             pass
-        await asyncio.sleep(settle)
+        await asyncio.sleep(5)
         before = time.process_time()
         await asyncio.sleep(30)
         return (time.process_time() - before) / 30
 
-    told = {"cpu": [await share_of_a_core(5)], "memory": []}
+    told = {"cpu": [await share_of_a_core()], "memory": []}
     for folder in folders:
         await analyst.send(Path(folder), account="work", seconds=PATIENCE)
         await finished(analyst)
         told["memory"].append(psutil.Process().memory_info().rss / 1e6)
-    told["cpu"].append(await share_of_a_core(90))  # qasync keeps spent timeouts that long.
+    told["cpu"].append(await share_of_a_core())
     return told
 
 

@@ -7,11 +7,11 @@ import asyncio
 import os
 
 import pytest
-import qasync
 from PySide6.QtCore import QEvent, QLocale, QtMsgType
 from PySide6.QtWidgets import QApplication
 
 from doctray.ui.kit.theme import set_scheme
+from doctray.ui.loop import Loop
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -31,7 +31,7 @@ def _qt_loop():
     return _loops[-1]
 
 
-class _Loop(qasync.QEventLoop):
+class _Loop(Loop):
     """Between a test and its teardown, Qt still delivers callbacks though no loop is running."""
 
     def call_later(self, delay, callback, *args, context=None):

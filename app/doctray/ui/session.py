@@ -7,7 +7,6 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-import qasync
 from PySide6.QtWidgets import QApplication
 
 from doctray.engine.engine import Engine
@@ -16,6 +15,7 @@ from doctray.store.home import Home
 from doctray.store.log import start_log
 from doctray.ui.desktop.instance import Instance
 from doctray.ui.kit.dialogs import tell
+from doctray.ui.loop import Loop
 from doctray.ui.window.frame import Frame
 from doctray.ui.window.window import Window
 
@@ -24,7 +24,7 @@ def run_session(
     app: QApplication, home: Home, frame: Frame, instance: Instance, items: list[str]
 ) -> int:
     start_log(home.logs / "window.log")
-    with qasync.QEventLoop(app) as loop:
+    with Loop(app) as loop:
         asyncio.set_event_loop(loop)
         return int(loop.run_until_complete(_session(home, frame, instance, items)))
 
