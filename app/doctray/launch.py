@@ -1,10 +1,13 @@
 """The two programs. Each imports only what it goes on to use."""
 
 import gc
+import os
 import sys
 
 # httpx would import its own command line, and with it rich and pygments if they are installed.
 sys.modules["httpx._main"] = None  # type: ignore[assignment]
+# Pydantic would search every installed package for plugins, and show them what it validates.
+os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
 # Imports and batches make many objects and few cycles. The default is to look every 700.
 gc.set_threshold(20_000)
 

@@ -34,21 +34,18 @@ def scenario(name, home, *arguments, fake=None):
 
 
 def _starts(home):
-    """Median seconds to the first paint, and to a painted table of jobs."""
+    """Median seconds to a bare window, to our first paint, and to a painted table of jobs."""
     runs = []
-    for _ in range(7):
+    for _ in range(11):
         began = time.time()
-        runs.append([moment - began for moment in scenario("start", home)])
+        bare = float(subprocess.check_output([sys.executable, "-c", _BARE])) - began
+        began = time.time()
+        runs.append([bare, *(moment - began for moment in scenario("start", home))])
     return [median(column) for column in zip(*runs, strict=True)]
 
 
 def start(root):
-    def bare():
-        began = time.time()
-        return float(subprocess.check_output([sys.executable, "-c", _BARE])) - began
-
-    theirs = median(bare() for _ in range(7))
-    ours = _starts(ledgers.with_jobs(root, 1000))
+    theirs, *ours = _starts(ledgers.with_jobs(root, 1000))
     for what, seconds in zip(("first paint", "a filled table"), ours, strict=True):
         cells = f"bare PySide6: {theirs * 1000:.0f} ms", f"{seconds * 1000:.0f} ms"
         yield f"Start to {what}", *cells, f"{seconds / theirs:.1f}×"
@@ -57,7 +54,7 @@ def start(root):
 def million(root):
     homes = [ledgers.with_jobs(root / str(count), count) for count in (1000, 1_000_000)]
     few, many = (
-        {"Start to a filled table": _starts(home)[1]} | scenario("browse", home) for home in homes
+        {"Start to a filled table": _starts(home)[-1]} | scenario("browse", home) for home in homes
     )
     for what in few:
         cells = f"1,000 jobs: {few[what] * 1000:.0f} ms", f"{many[what] * 1000:.0f} ms"
@@ -106,7 +103,7 @@ def idle(root):
         add_account(root / "home", fake)
         told = scenario("idle", root / "home", *folders, fake=fake)
     yield (
-        "Idle; and idle from 90 s after 10,000 jobs",
+        "Idle, before and after 10,000 jobs",
         "",
         " and ".join(f"{share:.2%}" for share in told["cpu"]) + " of a core",
         "",

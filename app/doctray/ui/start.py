@@ -1,5 +1,6 @@
 """Starting up. The window is painted first, and the engine is imported after."""
 
+import builtins
 import sys
 
 from PySide6.QtWidgets import QApplication
@@ -16,6 +17,8 @@ BACKGROUND = "--background"  # Given at login: start in the tray, if there is on
 
 
 def run_window(arguments: list[str]) -> int:
+    # PySide's import hook reads each new module's source, for a feature that we don't use.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     with explain_missing_platform():
         app = QApplication(sys.argv[:1])
     app.setApplicationName("DocTray")
