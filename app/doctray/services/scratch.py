@@ -1,7 +1,9 @@
 """Files that a job needs only while it is being worked on: answers too large for memory."""
 
 import asyncio
+import io
 import shutil
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
@@ -38,6 +40,22 @@ def new_file(folder: Path) -> Path:
 
 def bytes_of(body: Body) -> bytes:
     return body if isinstance(body, bytes) else body.read_bytes()
+
+
+def pieces_of(body: Body) -> Iterator[bytes]:
+    """Whole lines, about a megabyte of them at a time."""
+    with io.BytesIO(body) if isinstance(body, bytes) else body.open("rb") as file:
+        while lines := file.readlines(1 << 20):
+            yield b"".join(lines)
+
+
+def joined(pieces: Iterable[bytes], folder: Path | None) -> Body:
+    if folder is None:
+        return b"".join(pieces)
+    path = new_file(folder)
+    with path.open("wb") as file:
+        file.writelines(pieces)
+    return path
 
 
 def spilled(body: Body, folder: Path, above: int = IN_MEMORY) -> Body:

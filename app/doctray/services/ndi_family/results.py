@@ -2,18 +2,19 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from doctray.model.jobs import Contents
+from doctray.model.jobs import Body, Contents
 from doctray.model.names import safe_name
 from doctray.model.problems import redact
 from doctray.services.http.errors import MISSHAPEN
 from doctray.services.http.linked import Link, Unpacked, encoded, relinked, without_queries
 from doctray.services.ndi_family.findings import read_findings
-from doctray.services.scratch import bytes_of, spilled
+from doctray.services.scratch import bytes_of, joined, pieces_of
 
 FULL_TEXT = "files/full-text.md"
 _CONVERTED = "files/converted.pdf"
@@ -67,15 +68,19 @@ def assemble(contents: Contents, links: tuple[Link, ...], scratch: Path | None) 
     notes = (*contents.notes, _ONLY_A_PREVIEW) if lost else contents.notes
     text = files.pop(FULL_TEXT, contents.markdown)
     if text is not None:
-        whole = bytes_of(text)
-        for link in links:
-            sheet = files.get(link.path, b"") if link.continues_text else b""
-            if (part := bytes_of(sheet).strip()) not in whole:
-                whole += b"\n\n" + part + b"\n"
-        whole = relinked(whole, {link.url: link.path for link in links})
-        text = spilled(whole, scratch) if scratch else whole
+        sheets = [files[link.path] for link in links if link.continues_text and link.path in files]
+        targets = {link.url: link.path for link in links}
+        text = joined((relinked(piece, targets) for piece in _whole_text(text, sheets)), scratch)
     pages_pdf = _CONVERTED if _CONVERTED in files else None
     return replace(contents, markdown=text, files=files, pages_pdf=pages_pdf, notes=notes)
+
+
+def _whole_text(text: Body, sheets: list[Body]) -> Iterator[bytes]:
+    yield from pieces_of(text)
+    known = bytes_of(text) if sheets else b""
+    for sheet in sheets:
+        if (part := bytes_of(sheet).strip()) not in known:
+            yield b"\n\n" + part + b"\n"
 
 
 def _collect_links(result: dict[str, Any], links: _Links) -> None:
