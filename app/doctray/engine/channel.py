@@ -17,7 +17,7 @@ from doctray.services.registry import ADAPTERS
 from doctray.services.scratch import Scratch
 
 _FIRST_ANSWER = 5
-_NOT_INSTANT = 0.2
+_NOT_INSTANT = 0.2  # More jobs that end sooner than this would only crowd the window.
 
 
 class Channel:
@@ -92,7 +92,7 @@ class Channel:
         hold = may_hold and self.has_accepted and self.slots.may_hold
         self.slots.held += hold
         loop, moment = asyncio.get_running_loop(), self.context.clock.real(_NOT_INSTANT)
-        unanswered = loop.call_later(moment, self.slots.waits_on_service) if hold else None
+        unanswered = loop.call_later(moment, self.slots.widen) if hold else None
         try:
             yield hold
         finally:

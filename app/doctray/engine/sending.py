@@ -150,8 +150,8 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
                 return
             raise
         channel.has_accepted = True
-    if not run.was_held:
-        channel.slots.waits_on_service()
+    if not run.was_held or not run.context.has_window:
+        channel.slots.widen()
     await run.absorb(report)
 
 

@@ -31,8 +31,7 @@ class Slots:
     def may_hold(self) -> bool:
         return (self.backlog or self._budget.is_scarce) and self.held < self._most_held
 
-    def waits_on_service(self) -> None:
-        """Only then do more jobs at once help. Beside instant ones, they just crowd the window."""
+    def widen(self) -> None:
         if not self._patience and not self._budget.is_scarce:
             self.limit = min(self.limit + 1, _MOST)
             self.changed.fire()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from typing import Any
 
 import httpx
@@ -117,5 +118,6 @@ def retry_after(headers: httpx.Headers, now: float) -> float | None:
     return None
 
 
+@lru_cache(maxsize=1)  # Every answer within one second bears the same date.
 def http_time(text: str) -> float:
     return parsedate_to_datetime(text).timestamp()
