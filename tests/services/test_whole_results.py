@@ -122,3 +122,33 @@ async def test_warnings_and_disclosures_are_shown_with_the_result(desk, account,
         "Citations and confidences may be missing: the service reported them degraded.",
         "Only 40% of the pages were read.",
     ]
+
+
+def go_to_the_last_day(desk, fake, row):
+    """Nace Console names no deadline, and three days are assumed."""
+    left = (row.job.expires_at - desk.clock.now()) / 3600 if row.job.expires_at else 72
+    desk.pass_time(fake, hours=left - 24)
+
+
+async def test_a_file_that_keeps_failing_does_not_take_the_result_with_it(desk, account, fake):
+    fake.fail_next("5xx", "GET", "parse-images", times=float("inf"))
+    await desk.drop(account, desk.file("a.pdf", "Still here"))
+    row = await desk.row_where(lambda row: row.job.stuck)
+    assert row.result is ResultState.REMOTE and "files/figure-1.png" in row.problem.message
+
+    # As under a scheduler: each run is a new process.
+    await desk.stop()
+    go_to_the_last_day(desk, fake, row)
+    await desk.start()
+    (row,) = await desk.settled(account)
+
+    assert "Still here" in desk.markdown(row)
+    assert notes(row).startswith("Missing: files/figure-1.png")
+
+
+async def test_a_passing_fault_near_the_deadline_costs_no_file(desk, account, fake):
+    row = await left_unsaved(desk, account, desk.file("a.pdf"))
+    go_to_the_last_day(desk, fake, row)
+    fake.fail_next("5xx", "GET", "parse-images", times=12)
+
+    assert "files/figure-1.png" in saved_files(desk, await save(desk, account, row))

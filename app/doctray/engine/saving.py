@@ -26,6 +26,8 @@ async def save(run: Run) -> None:
                 else:
                     failure = trouble
     if failure:
+        if failure.cause is Cause.SERVICE_FAULT and not run.job.save_failing_since:
+            await run.update(save_failing_since=run.context.clock.now())
         raise failure
 
 
@@ -58,7 +60,7 @@ async def _record(run: Run, output: Output) -> None:
     erase = run.channel.account.erase_saved
 
     def edit(job: Job) -> Job:
-        job = replace(job.with_output(output), stuck=None)
+        job = replace(job.with_output(output), stuck=None, save_failing_since=None)
         # Only what this ledger sent, and only once nothing is left to save.
         is_whole = not any(note.startswith(MISSING) for o in job.outputs for note in o.notes)
         if (

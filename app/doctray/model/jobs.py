@@ -136,6 +136,7 @@ class Job:
     status: Status = Status.WAITING
     problem: Problem | None = None  # Why it failed, or what it needs from the user.
     stuck: Problem | None = None  # What keeps going wrong with a step that is still being tried.
+    save_failing_since: float | None = None  # Unlike `stuck`, it outlasts a restart.
     upload: dict[str, Any] | None = field(default=None, repr=False)  # To resume a chunked one.
     request: Request | None = None
     earlier_handles: tuple[dict[str, Any], ...] = ()  # Uploads of the jobs that this one retries.

@@ -23,6 +23,7 @@ _KEPT_IN_MEMORY = 16 * 1024  # For each file, of which there may be thousands.
 _MOST_HOPS = 40
 _ANY_LINK = re.compile(rb"""(?:https?:/)?/[^\s"'()<>\\]+""")
 _LAST_CHANCE = 48 * 3600
+_PATIENCE = 600
 _DEADLINE_GUESSED = 72 * 3600
 _PREPARING_FAILED = 409
 
@@ -74,9 +75,7 @@ class LinkedFiles:
         contents = unpacked.contents
         if not unpacked.links:
             return contents
-        # One file that keeps failing must not take the rest of the result with it.
-        deadline = output.expires_at or (job.finished_at or job.created_at) + _DEADLINE_GUESSED
-        last_chance = job.stuck is not None and deadline - self._clock.now() < _LAST_CHANCE
+        last_chance = _is_last_chance(job, output, self._clock.now())
         files, missing = dict(contents.files), []
         pending = iter(unpacked.links)
 
@@ -150,6 +149,13 @@ class LinkedFiles:
         if wait is None:
             wait = _small_json(reply).get("retry_after_seconds")
         return min(max(wait, 0.5), 60) if isinstance(wait, int | float) else 3
+
+
+def _is_last_chance(job: Job, output: Output, now: float) -> bool:
+    """One file that keeps failing must not take the rest of the result with it."""
+    left = (output.expires_at or (job.finished_at or job.created_at) + _DEADLINE_GUESSED) - now
+    since = job.save_failing_since
+    return since is not None and left < _LAST_CHANCE and now - since > min(_PATIENCE, left / 2)
 
 
 def _signed_link(asked: str, reply: Reply) -> str | None:
