@@ -11,6 +11,7 @@ import pytest
 
 from doctray.model.rows import Filter
 from tests.export.building import csv_rows
+from tests.waiting import until
 
 
 async def export_400_invoices(desk, work, ndi, target):
@@ -65,3 +66,16 @@ async def test_a_saved_result_that_was_cut_short_gives_no_figures(desk, tmp_path
     cut = next(row for row in documents if row["Document"] == "cut.csv")
     assert cut["Status"] == "Unreadable" and "has changed" in cut["Reason"]
     assert table == [{"Item": "whole", "Amount": "120.50"}]
+
+
+async def test_a_cancelled_export_leaves_nothing_behind(desk, tmp_path):
+    rows = "".join(f"Item {number},{number}.50\n" for number in range(20_000))
+    await desk.run(await desk.account(), desk.file("long.csv", f"Item,Amount\n{rows}"))
+    (folder := tmp_path / "exports").mkdir()
+
+    export = desk.engine.library.export(Filter(), folder / "out.xlsx", lambda *_: None)
+    exporting = asyncio.create_task(export)
+    await until(lambda: any(folder.iterdir()))
+    exporting.cancel()
+    await asyncio.wait([exporting])
+    assert not any(folder.iterdir())

@@ -11,6 +11,7 @@ from pathlib import Path
 from doctray.engine.actions import Actions
 from doctray.engine.context import Context
 from doctray.export.documents import Document, Exported
+from doctray.export.placing import sweep
 from doctray.model.hits import Hit
 from doctray.model.problems import Cause, Trouble
 from doctray.model.results import SavedResult
@@ -76,6 +77,9 @@ class Library:
         try:
             root = context.archive.root
             return await context.workers.run(_export, context.home, root, ids, target, sender)
+        except asyncio.CancelledError:
+            await asyncio.to_thread(sweep, target)  # Its worker was killed.
+            raise
         finally:
             with sender:
                 sender.send(None)

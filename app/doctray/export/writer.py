@@ -50,7 +50,7 @@ def _export(
     stack: ExitStack,
 ) -> Exported:
     # First, so that a folder that can't be written to is known before the work is done.
-    written = {target: stack.enter_context(aside(target.parent))}
+    written = {target: stack.enter_context(aside(target))}
     layout = Layout(book)
     for document in documents:
         layout.add(document)
@@ -61,7 +61,7 @@ def _export(
     else:
         for sheet in book.sheets[1:]:
             beside = target.with_stem(f"{target.stem} - {sheet.name}")
-            written[beside] = stack.enter_context(aside(target.parent))
+            written[beside] = stack.enter_context(aside(target))
         for sheet, path in zip(book.sheets, written.values(), strict=True):
             write_csv(sheet, path)
         notes.append(CSV_NOTE)
