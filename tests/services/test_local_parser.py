@@ -154,6 +154,46 @@ def test_word_keeps_the_letterhead_and_footnote_marks_and_names_the_rest(tmp_pat
     assert parsed.notes == ("Not read: 1 picture.", "Not read: 1 comment.")
 
 
+@pytest.mark.parametrize(
+    ("run", "text", "notes"),
+    [
+        ("<w:noBreakHyphen/>", "5-0", ()),
+        ('<w:sym w:font="Symbol" w:char="F0B1"/>', "5±0", ()),
+        ('<w:sym w:font="Wingdings" w:char="F0FE"/>', "5☑0", ()),
+        ('<w:sym w:font="Webdings" w:char="F021"/>', "5�0", ("Not read: 2 symbols, shown as �.",)),
+        ('<w:ptab w:alignment="right"/>', "5 0", ()),
+        ("<w:rPr><w:vanish/></w:rPr><w:t>99</w:t>", "50", ("Not read: hidden text.",)),
+        ('<w:rPr><w:vanish w:val="0"/></w:rPr><w:t>99</w:t>', "5990", ()),
+        ('<w:rPr><w:rStyle w:val="Mark"/></w:rPr><w:t>2</w:t>', "5²0", ()),
+    ],
+)
+def test_word_gives_what_stands_between_two_digits_as_it_is_seen(tmp_path, run, text, notes):
+    document = docx.Document()
+    raised = document.styles.add_style("Raised", docx.enum.style.WD_STYLE_TYPE.CHARACTER)
+    raised.font.superscript = True
+    document.styles.add_style("Mark", raised.type).base_style = raised
+    for paragraph in (document.add_paragraph(), document.sections[0].footer.paragraphs[0]):
+        paragraph.add_run("Fee 5")
+        paragraph._p.append(docx.oxml.parse_xml(f"<w:r {docx.oxml.ns.nsdecls('w')}>{run}</w:r>"))
+        paragraph.add_run("0")
+    document.save(tmp_path / "r.docx")
+    parsed = read(tmp_path / "r.docx")
+    assert (parsed.markdown, parsed.notes) == (f"Fee {text}\n\nFee {text}\n", notes)
+
+
+def test_a_pdf_form_keeps_its_ticks_and_what_was_typed_on_it(tmp_path):
+    form = Canvas(str(tmp_path / "claim.pdf"))
+    form.drawString(72, 780, "Expense claim")
+    for height, name in ((700, "Approved"), (660, "Rejected")):
+        form.acroForm.checkbox(name=name, tooltip=name, checked=name == "Approved", y=height)
+    form.freeTextAnnotation("Paid 555", "/Helv 12 Tf 0 g", Rect=(72, 500, 300, 530))
+    form.textAnnotation("Is this right?", Rect=(400, 700, 420, 720))
+    form.save()
+    parsed = read(tmp_path / "claim.pdf")
+    assert parsed.markdown.endswith("Paid 555\n\n☑ Approved\n")
+    assert parsed.notes == ("Not read: comments on page 1.",)
+
+
 def test_a_scan_pasted_into_word_needs_ocr(tmp_path):
     document = docx.Document()
     document.add_picture(BytesIO(documents.picture_bytes()))
@@ -221,9 +261,18 @@ def test_slides_that_are_only_pictures_need_ocr(tmp_path):
     assert refusal(tmp_path / "d.pptx").cause is Cause.NEEDS_OCR
 
 
-def test_rich_text_is_read_too(tmp_path):
-    (tmp_path / "memo.doc").write_bytes(rb"{\rtf1\ansi Sales {\b rose}.\par}")
-    assert read(tmp_path / "memo.doc").markdown == "Sales **rose**.\n"
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("terms.doc", rb"{\rtf1\ansi Pay within {\deleted 30}60 days.\par}"),
+        ("mail.eml", b"Subject: Invoice\n\nM=C3=BCller owes 1.200 =E2=82=AC"),
+        ("book.xls", b'<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?><Workbook/>'),
+    ],
+)
+def test_what_would_be_misread_is_refused_with_the_way_round(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    said = str(refusal(tmp_path / name))
+    assert f"can't read this {Path(name).suffix} file" in said and "Save it as" in said
 
 
 @pytest.mark.parametrize(

@@ -165,3 +165,13 @@ def test_absurd_nesting_is_refused_rather_than_cut_short(read, tag):
     with pytest.raises(Trouble, match="nested too deeply") as caught:
         read("a.html", f"<p>Start{tag * 5_000}End")
     assert caught.value.cause is Cause.BAD_DOCUMENT
+
+
+def test_what_a_class_hides_is_left_out_unless_only_a_phone_or_a_printer_hides_it(read):
+    styles = ".gone {display: none} @media print { .a {color: red} .wide {display: none} }"
+    body = 'Total <span class="wide">5</span><span class="gone">999</span>'
+    parsed = read("page.html", f"<style>{styles}</style><p>{body}</p>")
+    assert (parsed.markdown, parsed.notes) == (
+        "Total 5\n",
+        ("Not read: 1 hidden part of the page.",),
+    )

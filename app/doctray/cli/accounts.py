@@ -7,7 +7,7 @@ from doctray.cli.session import with_engine
 from doctray.cli.terminal import DONE, STUCK, ask_secret, can_prompt, confirm, out, out_table, say
 from doctray.engine.credentials import service_of_key
 from doctray.engine.engine import Engine
-from doctray.export.cells import counted
+from doctray.model.counting import counted
 from doctray.model.problems import Cause, Trouble
 from doctray.services.registry import SERVICES
 

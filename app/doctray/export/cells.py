@@ -58,10 +58,6 @@ def number_cell(number: float | None, number_format: str = "") -> Cell | str:
     return Cell(exact, number_format) if exact.is_finite() else str(number)
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}" if count == 1 else f"{count:,} {thing}s"
-
-
 def writable(text: str) -> str:
     """Without the characters that XML or UTF-8 can't hold."""
     return text if text.isprintable() else _UNWRITABLE.sub("", _LINE_BREAK.sub("\n", text))

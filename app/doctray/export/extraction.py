@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from doctray.export.cells import Cell, RowLink, counted
+from doctray.export.cells import Cell, RowLink
 from doctray.export.evidence import CODES, Evidence, Kind
 from doctray.export.field_cells import FieldColumn, field_cell
 from doctray.export.fields import FieldPath, Records, Value, owner, records_of
@@ -22,6 +22,7 @@ from doctray.export.sheets import (
     Row,
     Sheet,
 )
+from doctray.model.counting import counted
 from doctray.model.recipes import Recipe
 from doctray.model.results import SavedResult
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from doctray.export.cells import PERCENT, Cell, Mark, counted, folder_link, number_cell
+from doctray.export.cells import PERCENT, Cell, Mark, folder_link, number_cell
 from doctray.export.sheets import (
     FOLDER,
     NOTES,
@@ -15,6 +15,7 @@ from doctray.export.sheets import (
     Row,
 )
 from doctray.export.standing import output_standing
+from doctray.model.counting import counted
 from doctray.model.jobs import Output
 from doctray.model.results import LOW_CONFIDENCE, Label, Match, Place, SavedResult, Segment
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from doctray.export.cells import Cell, Mark, RowLink, counted, folder_link
+from doctray.export.cells import Cell, Mark, RowLink, folder_link
 from doctray.export.documents import Document
 from doctray.export.extraction import Extract, Extraction
 from doctray.export.findings import PROVIDER, add_findings, add_rows, provider_row
@@ -24,6 +24,7 @@ from doctray.export.sheets import (
 )
 from doctray.export.spool import Spool
 from doctray.export.standing import document_standing
+from doctray.model.counting import counted
 from doctray.model.jobs import Output
 from doctray.model.problems import Cause, Problem, redact
 from doctray.model.results import SavedResult

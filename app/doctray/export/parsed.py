@@ -2,7 +2,7 @@
 
 from pathlib import Path, PurePath
 
-from doctray.export.cells import Cell, Mark, RowLink, counted, folder_link, number_cell
+from doctray.export.cells import Cell, Mark, RowLink, folder_link, number_cell
 from doctray.export.conversion import convert
 from doctray.export.evidence import CODES, Evidence
 from doctray.export.remarks import Remarks
@@ -18,6 +18,7 @@ from doctray.export.sheets import (
     Sheet,
 )
 from doctray.export.tables import Table, tables_in
+from doctray.model.counting import counted
 
 # Nobody can use thousands of tabs, and each holds a file open while the workbook is written.
 OWN_SHEETS = 100

@@ -5,13 +5,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from doctray.export.cells import counted
 from doctray.export.csv_files import CSV_NOTE, write_csv
 from doctray.export.documents import Document, Exported
 from doctray.export.layout import Layout
 from doctray.export.placing import aside, move_into_place
 from doctray.export.sheets import Book
 from doctray.export.xlsx import write_xlsx
+from doctray.model.counting import counted
 from doctray.model.problems import Cause, Trouble
 
 _NAMES_TOLD = 5

@@ -39,7 +39,7 @@ def lowered(text: str) -> str:
 
 
 def with_shifted_runs(xml: bytes) -> bytes:
-    """Word's or Excel's XML, with the digits of its superscripts and subscripts set as such."""
+    """Excel's XML, with the digits of its superscripts and subscripts set as such."""
 
     def shifted(run: re.Match[bytes]) -> bytes:
         return run[1] + (raised if run[2] == b"superscript" else lowered)(run[3].decode()).encode()

@@ -1,7 +1,6 @@
-"""Word, Excel, PowerPoint and the other formats that anydoc reads."""
+"""Word, PowerPoint and spreadsheets, told apart by their content."""
 
 import zlib
-from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 import anydoc
@@ -15,8 +14,8 @@ from doctray.services.local.parser.tables import sheet_tables
 from doctray.services.local.parser.word import read_word
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
-# What zipfile and ElementTree raise for a part that is missing, cut short or oddly packed.
-_BROKEN_PART = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, RuntimeError, ValueError)
+# What zipfile and the XML parsers raise for a part that is missing, cut short or oddly packed.
+_BROKEN = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, RuntimeError, ValueError)
 
 
 def read_office(data: bytes, suffix: str, pages: str) -> Parsed:
@@ -24,7 +23,9 @@ def read_office(data: bytes, suffix: str, pages: str) -> Parsed:
     if not is_zip and _ENCRYPTED_STREAM in data:
         raise protected()
     kind = anydoc.format_from_bytes(data) or anydoc.format_from_extension(suffix)
-    if kind is None or kind in ("csv", "pdf"):
+    # anydoc reads DOC, RTF, ODT and the like too, but joins footnote marks and deleted or hidden
+    # text to the figures beside them: "30" changed to "60" comes out as 3060.
+    if kind not in ("docx", "pptx", "xlsx", "ods"):
         raise unsupported(suffix)
     try:
         package = Package(data) if is_zip else None
@@ -34,16 +35,15 @@ def read_office(data: bytes, suffix: str, pages: str) -> Parsed:
             return read_slides(package, pages)
         if package and kind == "xlsx" and package.main.endswith(".xml"):
             return read_workbook(package)
-    except _BROKEN_PART:
+    except _BROKEN:
         raise damaged() from None
+    if kind in ("docx", "pptx"):
+        raise damaged()
 
     notes = pictures_note(package.picture_count) if package else []
-    if kind in ("xlsx", "ods"):
-        notes.append(
-            "Hidden sheets, rows or columns may be left out, and a number's format may round it, "
-            "scale it or hide its sign. Save it as XLSX to have it read exactly."
-        )
-        return Parsed(to_markdown(data, kind, sheet_tables), None, tuple(notes))
-    if not package:
-        notes.append("Any pictures, comments, page headers and footers in it were not read.")
-    return Parsed(to_markdown(data, kind), None, tuple(notes))
+    notes.append(
+        "Hidden sheets, rows or columns may be left out, and a number's format may round it, "
+        "scale it or hide its sign. A footnote mark may be joined to its figure. "
+        "Save it as XLSX to have it read exactly."
+    )
+    return Parsed(to_markdown(data, kind, sheet_tables), None, tuple(notes))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from doctray.model.counting import counted
 from doctray.model.problems import Cause, Trouble
 
 _RANGES_NAMED = 40
@@ -28,7 +29,7 @@ def unsupported(suffix: str) -> Trouble:
     return Trouble.of(
         Cause.BAD_DOCUMENT,
         f"This computer can't read {kind}.",
-        "It reads PDF, Word, Excel, PowerPoint, HTML, CSV and text. "
+        "It reads PDF, DOCX, XLSX, PPTX, HTML, CSV and text. "
         "Save it as one of those, or send it to a service.",
     )
 
@@ -52,10 +53,6 @@ def needs_ocr(reason: str) -> Trouble:
         f"{reason}, so it needs OCR (text recognition), which this computer doesn't do.",
         "Send it to a service to have it read.",
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def numbered(noun: str, numbers: Iterable[int], spell: Callable[[int], str] = str) -> str:

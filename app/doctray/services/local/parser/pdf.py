@@ -21,6 +21,7 @@ from doctray.services.local.parser.outcome import (
 
 MAX_PAGES = 1_000
 _STAMP_LENGTH = 100  # A scanner's stamp or a page number, as opposed to a page's own text.
+_NO_COMMENT = ("freetext", "link", "widget")
 _EMPTY_FENCE = re.compile(r"```text\s*```")
 _TABLE_BORDER = re.compile(r"^---\n\n(?=\|)|(?<=\|)\n\n---$", re.MULTILINE)
 _NOT_LETTERS = re.compile(r"</?(?:u|su[bp])>|[\W_]+?")
@@ -52,6 +53,7 @@ def read_pdf(data: bytes, password: str | None, pages: str) -> Parsed:
         "Not read: pictures on {}.": [
             number for number, page in legible.items() if page.image_block_count
         ],
+        "Not read: comments on {}.": [p.page_num for p in result.pages if _has_comments(p)],
         "No text on {}.": [number for number in legible if not texts[number]],
     }
     notes += [note.format(numbered("page", found)) for note, found in to_report.items() if found]
@@ -69,6 +71,8 @@ def _extract(data: bytes, password: str | None, ranges: list[tuple[int, int]]) -
             quiet=True,
             keep_headers_footers=True,  # Its guess at them also removes real lines.
             include_complexity=True,
+            extract_annotations=True,
+            extract_form_fields=True,
             continue_on_page_error=True,
             max_pages=MAX_PAGES,
             target_pages=",".join(map(str, targets)) or None,
@@ -93,22 +97,32 @@ def _extract(data: bytes, password: str | None, ranges: list[tuple[int, int]]) -
 def _markdown(page: ParsedPage) -> str:
     text = _TABLE_BORDER.sub("", _EMPTY_FENCE.sub("", page.markdown))
     text = _RAISED_WORDS.sub(r"\2", text)
-    return "\n\n".join([disarm(text.strip()), *_sideways_lines(page, text)]).strip("\n")
+    return "\n\n".join([disarm(text.strip()), *_left_out(page, text)]).strip("\n")
 
 
-def _sideways_lines(page: ParsedPage, markdown: str) -> list[str]:
-    """liteparse leaves text that runs up the margin, such as a stamp, out of its Markdown."""
-    turned = dict.fromkeys(item.text.strip() for item in page.text_items if item.rotation)
-    kept = _NOT_LETTERS.sub("", markdown) if turned else ""
-    lost = (line for line in turned if _NOT_LETTERS.sub("", line) not in kept)
+def _left_out(page: ParsedPage, markdown: str) -> list[str]:
+    """What liteparse's Markdown lacks: text up the margin, text typed on, and ticks."""
+    turned = (item.text for item in page.text_items if item.rotation)
+    typed = (note.contents or "" for note in page.annotations or () if note.subtype == "freetext")
+    lines = dict.fromkeys(" ".join(line.split()) for line in (*turned, *typed))
+    kept = _NOT_LETTERS.sub("", markdown) if lines else ""
+    lost = [line for line in lines if _NOT_LETTERS.sub("", line) not in kept]
+    for box in page.form_fields or ():
+        if box.checked:
+            name = " ".join((box.alternate_name or box.name or "").split())
+            lost.append(f"☑ {name}" + f": {box.export_value}" * (box.type != "checkbox"))
     return [escape_line_start(escape_inline(line)) for line in lost]
+
+
+def _has_comments(page: ParsedPage) -> bool:
+    return any(note.contents and note.subtype not in _NO_COMMENT for note in page.annotations or ())
 
 
 def _is_scan(page: ParsedPage, text: str) -> bool:
     stats = page.complexity
     if stats is None:
         return False
-    if not text:
+    if not text or not page.text_items:  # What was typed on a scan doesn't make it legible.
         # Letters that were turned into outlines count as a figure.
         drawn = stats.layout is not None and stats.layout.figure_count > 0
         return drawn or stats.full_page_image or stats.image_block_count > 0 or stats.is_garbled

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from doctray.model.counting import counted
 from doctray.services.local.parser.convert import to_markdown
 from doctray.services.local.parser.outcome import (
     Parsed,
-    counted,
     needs_ocr,
     numbered,
     pictures_note,

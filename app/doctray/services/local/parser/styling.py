@@ -1,4 +1,4 @@
-"""The styles of a web page that change what a figure says: raised, lowered and struck out."""
+"""The styles of a web page that change what a figure says: raised, lowered, struck out, hidden."""
 
 import re
 from collections import defaultdict
@@ -9,8 +9,11 @@ from doctray.services.local.parser.markup import lowered, raised
 
 _OF_TAG = {"sup": "vertical-align:super", "sub": "vertical-align:sub", "strike": "line-through"}
 _SHIFT = re.compile(r"vertical-align\s*:\s*(super|sub)", re.IGNORECASE)
+_DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*(\w+)", re.IGNORECASE)
 _CLASS_SELECTOR = re.compile(r"\w*\.([\w-]+)")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--", re.DOTALL)
+# What is hidden only in print, or only on a phone, is still part of the page.
+_AT_RULE = re.compile(r"@media[^{}@]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 _LISTS = ("table", "thead", "tbody", "tfoot", "tr", "ul", "ol")
 _ITEMS = ("td", "th", "li")
 
@@ -27,6 +30,12 @@ def keep_meaningful_styles(page: html.HtmlElement) -> None:
                 part.text = change(part.text or "")
                 if part is not element:
                     part.tail = change(part.tail or "")
+        # Its own style wins. Among its classes, one that shows it does.
+        displays = _DISPLAY.findall(element.get("style", ""))[-1:] or _DISPLAY.findall(style)
+        if set(map(str.lower, displays)) == {"none"}:
+            element.set("hidden", "")
+        elif element.tag == "span" and "block" in displays:
+            element.tag = "div"
         if "line-through" in style.lower():
             for part in [*element.iter(*_ITEMS)] if element.tag in _LISTS else [element]:
                 struck = part.makeelement("del")
@@ -39,7 +48,9 @@ def _class_styles(page: html.HtmlElement) -> dict[str, str]:
     """Only rules for one class, which is how Word, Excel and Google Docs write them."""
     styles: defaultdict[str, str] = defaultdict(str)
     for sheet in page.iter("style"):
-        for rule in _COMMENT.sub("", sheet.text or "").split("}"):
+        if "print" in sheet.get("media", ""):
+            continue
+        for rule in _AT_RULE.sub("", _COMMENT.sub("", sheet.text or "")).split("}"):
             selectors, _, style = rule.partition("{")
             for selector in selectors.split(","):
                 if simple := _CLASS_SELECTOR.fullmatch(selector.strip()):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import chardet
 
+from doctray.model.counting import counted
 from doctray.services.local.parser.delimited import is_tab_separated, read_delimited
 from doctray.services.local.parser.markup import (
     disarm,
@@ -13,7 +14,7 @@ from doctray.services.local.parser.markup import (
     fenced,
     without_page_markers,
 )
-from doctray.services.local.parser.outcome import Parsed, counted, damaged, needs_ocr, unsupported
+from doctray.services.local.parser.outcome import Parsed, damaged, needs_ocr, unsupported
 
 _ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1250", "cp1251"),
@@ -28,6 +29,7 @@ _WEB_START = re.compile(
     r"\s*+(?:(?><\?xml.*?>|<!--.*?-->)\s*+)*+<(?:!doctype\s+html|html|head|body|meta|table)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
+_OFFICE_XML = re.compile(r"<\?mso-application|<Workbook\s+xmlns")
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _LAID_OUT = re.compile(r"^[ \t]|\t|   ", re.MULTILINE)
 
@@ -54,6 +56,9 @@ def read_text(data: bytes, suffix: str) -> Parsed:
 def _read_decoded(text: str, suffix: str) -> Parsed:
     if suffix in (".md", ".markdown"):
         return Parsed(disarm(text))
+    # Both are text underneath, and would come out as their raw markup.
+    if suffix in (".eml", ".mht", ".mhtml") or _OFFICE_XML.search(text, 0, 500):
+        raise unsupported(suffix)
     is_misnamed = suffix in _BINARY_SUFFIXES or suffix in _PICTURE_SUFFIXES
     if suffix in _WEB_SUFFIXES or _WEB_START.match(text):
         from doctray.services.local.parser.webpage import read_webpage

@@ -7,10 +7,10 @@ import re
 
 from lxml import etree, html
 
+from doctray.model.counting import counted
 from doctray.services.local.parser.convert import to_markdown
 from doctray.services.local.parser.outcome import (
     Parsed,
-    counted,
     needs_ocr,
     past_limit,
     pictures_note,
@@ -42,7 +42,6 @@ _KEPT = {
     *("b", "strong", "i", "em", "s", "del", *_HEADINGS, *_TABLE_PARTS),
 }
 _KEPT_ATTRIBUTES = {"colspan", "rowspan", "start", "href"}
-_HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 # Browsers read on past these, but libxml2 stops.
 _PAGE_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -73,11 +72,7 @@ def read_webpage(text: str) -> Parsed:
 
 
 def _remove_unreadable(page: html.HtmlElement) -> list[str]:
-    hidden = [
-        element
-        for element in page.iterfind("body//*")
-        if "hidden" in element.attrib or _HIDING.search(element.get("style", ""))
-    ]
+    hidden = [element for element in page.iterfind("body//*") if "hidden" in element.attrib]
     hidden_texts = sum(any(map(str.strip, element.itertext())) for element in hidden)
     for element in hidden:
         element.tag = "template"
