@@ -148,3 +148,19 @@ def test_search_and_export_use_what_is_saved(shell, work, tmp_path):
     shell("export", tmp_path / "out.csv", "--batch", "March")
     assert "march.pdf" in (tmp_path / "out.csv").read_text(encoding="utf-8-sig")
     assert ".xlsx or .csv" in shell("export", tmp_path / "out.pdf", status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["save", "retry"])
+def test_a_result_deleted_from_the_archive_is_fetched_again_for_nothing(shell, work, command):
+    folder = Path(shell.send(shell.file("a.pdf")).stdout.strip())
+    shutil.rmtree(folder)
+    assert shell(command, 1).stdout.strip() == str(folder)
+    assert (folder / "a.md").exists() and len(work.bill) == 1
+
+
+def test_jobs_knows_an_account_by_any_name_that_submit_does(shell, ndi):
+    shell("account", "add", "Büro", "--service", "ndi", "--url", ndi.url, input=ndi.key)
+    shell("submit", shell.file("there.txt"), "--account", "BÜRO")
+    shell("submit", shell.file("here.txt"), "--account", "This computer")
+    assert [job["name"] for job in shell.jobs("--account", "BÜRO")] == ["there.txt"]
+    assert [job["name"] for job in shell.jobs("--account", "This computer")] == ["here.txt"]

@@ -87,3 +87,9 @@ def test_a_key_in_the_real_gnome_keyring_is_there_for_the_next_command(ndi, tmp_
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert any(path.suffix == ".keyring" for path in files)
     assert not any(ndi.key.encode() in path.read_bytes() for path in files)
+
+
+async def test_a_key_leaves_the_keyring_when_a_variable_takes_its_place(desk, work, ring):
+    accounts = desk.engine.accounts
+    await accounts.put(accounts.draft("work", "ndi", key_env="workKey2"))
+    assert ring.secrets == {}

@@ -325,3 +325,9 @@ async def test_with_no_limit_met_a_whole_batch_is_under_way_before_any_job_ends(
 
     fake.release()
     assert {row.result for row in await desk.settled(account)} == {ResultState.SAVED}
+
+
+async def test_naming_the_default_provider_is_a_repeat_of_naming_none(desk, account, fake):
+    await desk.run(account, desk.file("a.pdf"))
+    (row,) = await desk.run(account, desk.documents / "a.pdf", recipe=parse("liteparse"))
+    assert row.repeat and billed(fake) == ["liteparse"]

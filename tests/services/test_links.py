@@ -153,3 +153,10 @@ async def test_a_dead_host_holds_up_its_own_link_and_no_other_document(desk, acc
 
     assert (waiting.status, waiting.problem.cause) == (Status.WAITING, Cause.LINK_DOWN)
     assert saved.result is ResultState.SAVED and not desk.engine.accounts.problem(account)
+
+
+@pytest.mark.parametrize("path", ["O'Brien.txt?", "Q3 report.txt?", "a.txt?name=O'Brien&"])
+async def test_an_oddly_spelled_link_keeps_its_signature_out_of_the_archive(desk, web, path):
+    link = web.serve(f"/{path}sig=SECRET".replace(" ", "%20"), b"Text").replace("%20", " ")
+    (row,) = await desk.run(await desk.account(), link)
+    assert "SECRET" not in row.location + (desk.folder(row) / "manifest.json").read_text()

@@ -28,6 +28,7 @@ async def cancel(engine: Engine, ids: list[int]) -> int:
 @with_engine
 async def retry(engine: Engine, ids: list[int], again: bool) -> int:
     await _require(engine, ids)
+    await engine.actions.recheck(ids)
     await engine.actions.retry(ids)
     if again:
         await engine.actions.run_again(ids)
@@ -38,6 +39,7 @@ async def retry(engine: Engine, ids: list[int], again: bool) -> int:
 async def save(engine: Engine, ids: list[int]) -> int:
     await _require(engine, ids)
     engine.queues.send_nothing_new()
+    await engine.actions.recheck(ids)
     await engine.actions.save(ids)
     entries = await finish(engine, ids)
     unsaved = [entry for entry in entries if not (entry.job and entry.job.folder)]

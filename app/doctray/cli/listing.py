@@ -9,7 +9,7 @@ from typing import Any
 from doctray.cli.terminal import DONE, exit_on_trouble, out_table, say
 from doctray.model.problems import Cause, Trouble
 from doctray.store.home import Home
-from doctray.store.ledger.listing import account_names, listing, stored_settings
+from doctray.store.ledger.listing import accounts_named, listing, stored_settings
 from doctray.store.ledger.opening import is_ready
 
 _SHOWN = 50
@@ -22,17 +22,18 @@ def jobs(
     with exit_on_trouble():
         if not is_ready(home):
             _bring_up()
-        if account and account.casefold() not in map(str.casefold, account_names(home)):
+        ids = accounts_named(home, account) if account else None
+        if account and not ids:
             raise Trouble.of(Cause.BAD_INPUT, f"There is no account “{account}”.")
         archive, hours = stored_settings(home)
         before = time.time() + hours * 3600 if expiring else None
         if as_json:
-            for row in listing(home, status, account, before, limit):
+            for row in listing(home, status, ids, before, limit):
                 row["archive"] = row["archive"] and str(archive / row["archive"])
                 sys.stdout.write(json.dumps(row) + "\n")
             return
         most = _SHOWN if limit is None else limit
-        rows = list(listing(home, status, account, before, most + 1))
+        rows = list(listing(home, status, ids, before, most + 1))
     if rows:
         header = ("ID", "NAME", "BATCH", "ACCOUNT", "OPERATION", "STATUS", "RESULT", "NOTE")
         out_table(header, [_cells(row) for row in rows[:most]])

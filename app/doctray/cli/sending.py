@@ -11,6 +11,7 @@ import humanize
 from doctray.cli.session import finish, tell_outcome, tell_why_it_waits, with_engine, with_progress
 from doctray.cli.terminal import DONE, STUCK, say
 from doctray.engine.engine import Engine
+from doctray.model.counting import counted
 from doctray.model.jobs import Cost
 from doctray.model.problems import Cause, Trouble
 from doctray.model.recipes import Recipe
@@ -130,7 +131,7 @@ async def _warn_of_deadlines(engine: Engine) -> None:
 
 
 def _accounted_for(summary: BatchSummary) -> str:
-    repeats = f"{summary.repeats:,} repeat{'s' * (summary.repeats != 1)}"
+    repeats = counted(summary.repeats, "repeat")
     parts = f"{summary.sent:,} sent, {repeats}, {summary.skipped:,} skipped"
     cost = _cost(summary.cost)
     return f"{summary.batch.name}: {summary.found:,} found: {parts}. {summary.saved:,} saved.{cost}"
@@ -138,8 +139,8 @@ def _accounted_for(summary: BatchSummary) -> str:
 
 def _cost(cost: Cost) -> str:
     parts = [
-        f"{cost.units:,.10g} units" if cost.units else "",
-        f"{cost.credits:,.10g} credits" if cost.credits else "",
+        counted(cost.units, "unit") if cost.units else "",
+        counted(cost.credits, "credit") if cost.credits else "",
         f"${cost.usd:,.4f}" if cost.usd else "",
     ]
     return f" The service reports {', '.join(filter(None, parts))}." if any(parts) else ""

@@ -62,7 +62,7 @@ class Accounts:
         name = " ".join(name.split())
         if not name or len(name) > 60 or not name.isprintable():
             raise Trouble.of(Cause.BAD_INPUT, "Give the account a name of up to 60 characters.")
-        if key_env and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,40}|[A-Za-z_]{1,24}", key_env):
+        if key_env and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,40}|[A-Za-z_]{1,24}\d{0,2}", key_env):
             raise Trouble.of(Cause.BAD_INPUT, "Give the name of the key's variable, not the key.")
         existing = self._with_name(name)
         if existing and existing.service != service:
@@ -87,6 +87,7 @@ class Accounts:
             await context.keys.put(keyring_name(account), checked_key(key), remember=remember)
         if old and old.url != account.url:
             account = replace(account, history_seen=None)
+        if old and (old.url != account.url or account.key_env):
             await self._forget_key(old)
         account = replace(account, problem=None, key_changed_at=time.time())
         async with self._queues.stopped(account.id):
@@ -153,10 +154,7 @@ class Accounts:
                 await self._context.keys.forget(keyring_name(account))
 
     def _with_name(self, name: str) -> Account | None:
-        wanted = name.strip().casefold()
-        return next(
-            (a for a in self.all() if wanted in (a.name.casefold(), a.title.casefold())), None
-        )
+        return next((account for account in self.all() if account.is_named(name)), None)
 
 
 def _identity(account: Account) -> tuple[str, str, str]:

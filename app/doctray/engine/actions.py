@@ -8,6 +8,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from doctray.engine import repeats
 from doctray.engine.context import Context
 from doctray.model.accounts import LOCAL
 from doctray.model.jobs import Job
@@ -113,6 +114,11 @@ class Actions:
             selection,
             lambda job: replace(job, wants_save=True, stuck=None) if can_save(job) else job,
         )
+
+    async def recheck(self, entry_ids: list[int]) -> None:
+        """Fetch again those of their results that were deleted from the archive."""
+        entries = await self._context.ledger.read(records.entries_by_id, entry_ids)
+        await repeats.recheck(self._context, [entry.job for entry in entries if entry.job])
 
     async def erase(self, selection: Selection) -> int:
         """Delete from the service. A result that is not saved yet is saved first."""

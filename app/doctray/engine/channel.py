@@ -12,7 +12,6 @@ from doctray.model.accounts import Account
 from doctray.model.jobs import FirstSend, Job
 from doctray.services.base import Connection
 from doctray.services.http.budget import Budget
-from doctray.services.http.network import Network
 from doctray.services.registry import ADAPTERS
 from doctray.services.scratch import Scratch
 
@@ -21,14 +20,7 @@ _NOT_INSTANT = 0.2  # More jobs that end sooner than this would only crowd the w
 
 
 class Channel:
-    def __init__(
-        self,
-        context: Context,
-        account: Account,
-        key: str,
-        budget: Budget,
-        network: Network | None = None,
-    ) -> None:
+    def __init__(self, context: Context, account: Account, key: str, budget: Budget) -> None:
         adapter = ADAPTERS[account.service]
         self.context = context
         self.origin = account.url
@@ -41,7 +33,7 @@ class Channel:
                 url=account.url,
                 key=key,
                 clock=context.clock,
-                network=network or context.network,
+                network=context.network,
                 budget=budget,
                 workers=context.workers if adapter.abilities.is_remote else context.parsers,
                 scratch=self.scratch,

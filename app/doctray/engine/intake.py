@@ -72,6 +72,7 @@ class Intake:
         self, found: Sequence[Found], account: Account, recipe: Recipe, again: bool = False
     ) -> list[Found]:
         """Each as `send` would treat it. A file that has not been read yet counts as new."""
+        recipe = SERVICES[account.service].plainest(recipe)
         fitted = await asyncio.to_thread(_fitted, found, account, recipe)
         claims = [claim for _, claim in fitted if claim and not again]
         context = self._context
@@ -106,7 +107,7 @@ class Intake:
             )
         if reason := service.why_not(recipe):
             raise Trouble.of(Cause.BAD_INPUT, reason, "Choose another recipe or account.")
-        now = context.clock.now()
+        recipe, now = service.plainest(recipe), context.clock.now()
         save = always_save or context.settings.auto_save or not service.is_remote
 
         def draft() -> list[tuple[Job, Problem | None]]:

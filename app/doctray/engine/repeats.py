@@ -12,8 +12,12 @@ from doctray.store.ledger import work
 
 async def recheck_holders(context: Context, account_id: str, claims: Sequence[str]) -> None:
     """Before these claims are relied on, stop counting the results that were deleted."""
-    if not (holders := await context.ledger.read(work.holders, account_id, claims)):
-        return
+    if holders := await context.ledger.read(work.holders, account_id, claims):
+        await recheck(context, holders)
+
+
+async def recheck(context: Context, holders: Sequence[Job]) -> None:
+    """Have the service asked again for whatever is missing from these jobs' folders."""
     archive = context.archive
 
     def missing() -> dict[str, int]:

@@ -39,6 +39,9 @@ class Account:
     def title(self) -> str:
         return LOCAL_TITLE if self.id == LOCAL else self.name
 
+    def is_named(self, wanted: str) -> bool:
+        return wanted.strip().casefold() in (self.name.casefold(), self.title.casefold())
+
 
 @dataclass(frozen=True, slots=True)
 class Provider:
@@ -75,6 +78,12 @@ class Abilities:
 
     def size_limit(self, name: str) -> int:
         return self.max_bytes_by_suffix.get(PurePath(name).suffix.lower(), self.max_bytes)
+
+    def plainest(self, recipe: "Recipe") -> "Recipe":
+        """Naming the default provider asks for the same work as naming none, and is a repeat."""
+        if self.providers and recipe.providers == (self.providers[0].id,):
+            return recipe.checked(recipe.model_dump() | {"providers": ()})
+        return recipe
 
     def why_not(self, recipe: "Recipe") -> str | None:
         """Why it can't run this recipe. An option is never dropped in silence."""

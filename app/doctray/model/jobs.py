@@ -34,7 +34,7 @@ class Source:
     @property
     def location(self) -> str:
         """Where it came from, fit to show."""
-        return redact(self.url) if self.url else self.path or ""
+        return redact(self.url.partition("?")[0].partition("#")[0]) if self.url else self.path or ""
 
     def claim(self, recipe: Recipe) -> str | None:
         """Equal for the same work on the same content; unknown until a file has been read."""

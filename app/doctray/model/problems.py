@@ -43,7 +43,7 @@ class Cause(StrEnum):
     BUG = "bug"
 
 
-_LINK = re.compile(r"(\w://)(?:[^\s/@]*@)?([^\s?#\"'<>]*)(?:[?#][^\s\"'<>]*)?")
+_LINK = re.compile(r"(\w://)(?:[^\s/@]*@)?([^\s?#\"<>]*)(?:[?#][^\s\"<>]*)?")
 _KEY = re.compile(r"\b(?:[a-z]+_sk|fr)_[\w-]{12,}")
 
 

@@ -1,5 +1,6 @@
 """Keys, accounts and settings."""
 
+import asyncio
 import configparser
 import plistlib
 import shlex
@@ -136,3 +137,19 @@ async def test_an_unexpected_error_is_shown_and_diagnostics_are_copied(analyst, 
         lambda: "Account work" in (text := QApplication.clipboard().text()) and text
     )
     assert ndi.key not in copied
+
+
+async def test_a_key_for_this_run_leaves_a_scheduler_its_variable(analyst, desk, ndi, ring):
+    accounts, ring.fails_with = desk.engine.accounts, NoKeyringError()
+    account = await accounts.put(accounts.draft("work", "ndi", ndi.url, "WORK_KEY"))
+    editing = asyncio.create_task(analyst.window.manage.edit_account(account))
+    dialog = await appears(AccountDialog)
+    dialog.key.setText(ndi.key)
+    click(dialog, "Save")
+    await until(lambda: "no keyring" in dialog.verdict.text())
+    click(dialog, "Use it for this run only")
+    await editing
+
+    await analyst.send(desk.file("a.pdf"), account="work")
+    await analyst.all_saved(1)
+    assert accounts.named("work").key_env == "WORK_KEY"

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from doctray.model.accounts import Account
 from doctray.model.states import WARNING_HOURS
 from doctray.store.home import Home, unreadable_settings
 from doctray.store.ledger.opening import connect, ledger_trouble
@@ -15,7 +16,7 @@ from doctray.store.ledger.opening import connect, ledger_trouble
 def listing(
     home: Home,
     status: str | None,
-    account: str | None,
+    account_ids: list[str] | None,
     expiring_before: float | None,
     limit: int | None,
 ) -> Iterator[dict[str, Any]]:
@@ -43,16 +44,16 @@ def listing(
             JOIN accounts ON accounts.id = e.account_id
             LEFT JOIN jobs ON jobs.id = e.job_id
             WHERE EXISTS (
-                    SELECT 1 FROM tallies AS t JOIN accounts AS a ON a.id = t.account_id
+                    SELECT 1 FROM tallies AS t
                     WHERE t.batch_id = batches.id AND t.n
                     AND (?1 ISNULL OR ?1 IN (t.status, t.result))
-                    AND (?2 ISNULL OR a.name = ?2 COLLATE NOCASE)
+                    AND (?2 ISNULL OR t.account_id IN (SELECT value FROM json_each(?2)))
                     AND (?3 ISNULL OR t.result = 'remote'))
                 AND (?1 ISNULL OR ?1 IN (e.status, e.result))
-                AND (?2 ISNULL OR accounts.name = ?2 COLLATE NOCASE)
+                AND (?2 ISNULL OR e.account_id IN (SELECT value FROM json_each(?2)))
                 AND (?3 ISNULL OR e.expires_at <= ?3)
             ORDER BY batches.id DESC, e.id LIMIT coalesce(?4, -1)""",
-            [status, account, expiring_before, limit],
+            [status, account_ids and json.dumps(account_ids), expiring_before, limit],
         )
         yield from map(dict, rows)
 
@@ -67,6 +68,8 @@ def stored_settings(home: Home) -> tuple[Path, float]:
         raise unreadable_settings(home.settings) from None
 
 
-def account_names(home: Home) -> list[str]:
+def accounts_named(home: Home, wanted: str) -> list[str]:
+    """Their ids. There are several where a removed account's name was used again."""
     with ledger_trouble(home), closing(connect(home.ledger)) as db:
-        return [name for (name,) in db.execute("SELECT name FROM accounts")]
+        rows = db.execute("SELECT id, name, json_extract(data, '$.service') FROM accounts")
+        return [row[0] for row in rows if Account(*row).is_named(wanted)]

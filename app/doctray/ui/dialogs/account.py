@@ -1,5 +1,7 @@
 """Adding an account, or changing one."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from doctray.engine.credentials import FoundKey, keys_in_environment, service_of_key
@@ -115,15 +117,16 @@ class AccountDialog(QDialog):
         self.verdict.say(text, tone)
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
-    def _draft(self) -> tuple[Account, str | None]:
+    def _draft(self, remember: bool = True) -> tuple[Account, str | None]:
         """A stored key is only ever sent to the address that it was entered for."""
         old, key = self.account, self.key.text().strip() or None
         name = self.name.text().strip() or self.name.placeholderText()
         url = self.url.text().strip() or self._service.default_url
         accounts = self._engine.accounts
-        draft = accounts.draft(
-            name, self._service.name, url, old.key_env if old and not key else None
-        )
+        draft = accounts.draft(name, self._service.name, url)
+        # A key for this run leaves the variable in place, which a scheduled sync relies on.
+        if old and old.url == draft.url and not (key and remember):
+            draft = replace(draft, key_env=old.key_env)
         if not old and accounts.get(draft.id):
             raise Trouble.of(Cause.BAD_INPUT, f"There is already an account called “{name}”.")
         if not key and (not old or old.url != draft.url):
@@ -147,7 +150,7 @@ class AccountDialog(QDialog):
     async def _test_and_store(self, remember: bool) -> None:
         accounts = self._engine.accounts
         try:
-            draft, key = self._draft()
+            draft, key = self._draft(remember)
             if key:
                 if not self._untested_is_fine:
                     self._say("Testing…")
