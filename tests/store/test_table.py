@@ -69,7 +69,8 @@ def fill(db, dice):
         sent = jobs.store(db, job, replace(job, status=Status.SUBMITTING))
         jobs.store(db, sent, replace(sent, status=status, outputs=(output,), wants_save=False))
     batches.hide(db, dice.sample(range(1, 150), 25))
-    return records.entries_by_id(db, range(1, 400))
+    listed = [entry_id for (entry_id,) in db.execute("SELECT id FROM entries WHERE NOT hidden")]
+    return records.entries_by_id(db, listed)
 
 
 def some_filter(dice):

@@ -45,6 +45,11 @@ class Analyst:
         self.frame.come_forward()
         await until(lambda: self.window.state.text() and self.frame.isActiveWindow())
 
+    async def take_the_keyboard(self):
+        """With no window manager, nothing gives it back when a dialog closes."""
+        self.frame.activateWindow()
+        await until(self.frame.isActiveWindow)
+
     async def close(self):
         self.window.done.set()
         await self._running

@@ -18,7 +18,7 @@ async def search(engine: Engine, words: str, limit: int) -> int:
     show_progress("")
     found = await engine.library.search(words, limit)
     for entry, hit in found:
-        snippet = " ".join(f"{hit.before}{hit.match}{hit.after}".split())
+        snippet = " ".join(hit.snippet.split())
         page = f", page {hit.page}" if hit.page else ""
         out(f"{entry.id}\t{entry.name}{page}\t{snippet}\t{engine.rows.path(hit.folder)}")
     if not found:

@@ -13,8 +13,8 @@ from doctray.engine.context import Context
 from doctray.model.accounts import LOCAL
 from doctray.model.jobs import Job
 from doctray.model.names import Names
-from doctray.model.problems import Cause, disk_trouble
-from doctray.model.rows import Filter, Selection
+from doctray.model.problems import Cause, Problem, disk_trouble
+from doctray.model.rows import Batch, Filter, Selection
 from doctray.model.states import FINAL, UNSENT, ResultState, Status
 from doctray.store.ledger import batches, records, table
 from doctray.store.ledger.jobs import Edit
@@ -49,6 +49,10 @@ def can_run_again(job: Job) -> bool:
     """Only when the user asks for it, knowing that it may be paid for a second time."""
     expired = any(output.state is ResultState.EXPIRED for output in job.outputs)
     return job.is_ours and (expired or job.status is Status.UNCONFIRMED)
+
+
+def needs_ocr(job: Job) -> bool:
+    return job.problem is not None and job.problem.cause is Cause.NEEDS_OCR
 
 
 def can_save(job: Job) -> bool:
@@ -114,6 +118,16 @@ class Actions:
             selection,
             lambda job: replace(job, wants_save=True, stuck=None) if can_save(job) else job,
         )
+
+    async def note_sent_on(self, entry_ids: list[int], batch: Batch) -> None:
+        """The scans among these rows need nothing more, now that a service has them."""
+        said = f"It needs OCR, and was sent to a service in the batch “{batch.name}”."
+
+        def edit(job: Job) -> Job:
+            return replace(job, problem=Problem(Cause.SENT_ON, said)) if needs_ocr(job) else job
+
+        if batch.account_id != LOCAL:
+            await self._edit(entry_ids, edit)
 
     async def recheck(self, entry_ids: list[int]) -> None:
         """Fetch again those of their results that were deleted from the archive."""

@@ -2,9 +2,11 @@
 
 import asyncio
 import multiprocessing
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -15,16 +17,17 @@ from doctray.export.placing import sweep
 from doctray.model.hits import Hit
 from doctray.model.problems import Cause, Trouble
 from doctray.model.results import SavedResult
-from doctray.model.rows import Entry, Selection
+from doctray.model.rows import Entry, Filter, Selection
 from doctray.store.archive import sha256_of
 from doctray.store.home import Home
-from doctray.store.ledger import folders, records
-from doctray.store.ledger.opening import connect
+from doctray.store.ledger import folders, records, table
+from doctray.store.ledger.opening import connect, ledger_trouble
 from doctray.store.saved import read_result
 from doctray.store.search import SearchIndex
 
 _INDEXED_AT_ONCE = 100
 _READ_AT_ONCE = 500
+_EVERY_ROW = Filter()
 
 
 class Library:
@@ -35,11 +38,32 @@ class Library:
         self._searcher = ThreadPoolExecutor(1, "search")
         self._indexing = asyncio.Lock()
 
-    async def search(self, words: str, limit: int = 50) -> list[tuple[Entry, Hit]]:
+    async def search(
+        self, words: str, limit: int = 50, among: Filter = _EVERY_ROW
+    ) -> list[tuple[Entry, Hit]]:
         """Best first, among the results that have been indexed."""
-        hits = await asyncio.wrap_future(self._searcher.submit(self._index.find, words, limit))
-        entries = await self._context.ledger.read(folders.entries_in, [hit.folder for hit in hits])
-        return [(entries[hit.folder], hit) for hit in hits if hit.folder in entries]
+        home, rows = self._context.home, {}
+
+        def find() -> list[tuple[Entry, Hit]]:
+            with ledger_trouble(home), closing(connect(home.ledger)) as db:
+
+                def admits(folder: str) -> bool:
+                    if row := table.row_with(db, folder, among):
+                        rows[folder] = row
+                    return bool(row)
+
+                db.execute("BEGIN")
+                hits = self._index.find(words, limit, admits)
+                entries = records.entries_by_id(db, [rows[hit.folder] for hit in hits])
+                return list(zip(entries, hits, strict=True))
+
+        return await asyncio.wrap_future(self._searcher.submit(find))
+
+    async def found_by(self, wanted: Filter) -> list[int]:
+        """The rows that match, where the filter's words may be in the name or in the result."""
+        named = await self._actions.entry_ids(wanted)
+        hits = await self.search(wanted.name, sys.maxsize, replace(wanted, name=""))
+        return sorted({*named, *(entry.id for entry, _ in hits)})
 
     async def index_some(self) -> bool:
         """Whether there was anything to index."""

@@ -60,9 +60,9 @@ class Run:
         self.context.changed.fire()
 
     def without_password(self, problem: Problem) -> Problem:
-        """A service may quote the request that it refused."""
+        """A service may quote the request that it refused. Asking for one is in our own words."""
         password = self.context.passwords.get(self.job.id)
-        if not password or password not in problem.message:
+        if not password or problem.cause is Cause.NEEDS_PASSWORD:
             return problem
         return replace(problem, message=problem.message.replace(password, "[password]"))
 

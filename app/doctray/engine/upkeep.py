@@ -13,8 +13,10 @@ from doctray.engine.repeats import without
 from doctray.engine.restoring import adopt
 from doctray.model.jobs import Job
 from doctray.model.problems import Cause, Problem, Trouble
+from doctray.model.rows import Filter
 from doctray.store.archive import MOVING, Archive
 from doctray.store.ledger import folders
+from doctray.store.ledger.table import row_with
 from doctray.store.settings import read_settings
 
 OnProgress = Callable[[int, int], None]
@@ -65,14 +67,14 @@ class Upkeep:
         restored = await adopt(context, unknown, thorough=True, lost=damaged)
         owners = await context.ledger.scan(folders.saved)
         damaged = {name: wrong for name, wrong in damaged.items() if name in owners}
-        entries = await context.ledger.read(folders.entries_in, list(damaged))
+        rows = await context.ledger.scan(lambda db: [row_with(db, n, Filter()) for n in damaged])
         latest = {max(owners[name]) for name in damaged}
 
         def edit(job: Job) -> Job:
             return without(job, damaged, job.id in latest and job.account_id in context.accounts)
 
         await context.change_jobs([job for name in damaged for job in owners[name]], edit)
-        return Verified(len(names), damaged, restored, [entry.id for entry in entries.values()])
+        return Verified(len(names), damaged, restored, [row for row in rows if row])
 
     async def move_to(self, root: Path, on_progress: OnProgress = lambda done, total: None) -> int:
         """Make `root` the archive. Present results move there, and those already in it join the

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """One result, with a plain-text snippet: `before + match + after` reads as one line."""
+    """One result, with a plain-text snippet."""
 
     folder: str  # Relative to the archive, with forward slashes.
     before: str
@@ -13,3 +13,7 @@ class Hit:
     after: str
     page: int | None
     offset: int | None  # In characters, in the Markdown file. None in findings and in a name.
+
+    @property
+    def snippet(self) -> str:
+        return self.before + self.match + self.after

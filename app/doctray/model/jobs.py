@@ -211,6 +211,8 @@ class Job:
             return Standing.ATTENTION
         if self.step is Step.SAVE or (self.status not in FINAL and not self.problem):
             return Standing.ACTIVE
+        if self.problem and self.problem.cause is Cause.SENT_ON:
+            return Standing.DONE
         wrong = self.problem or any(o.state is ResultState.EXPIRED for o in self.outputs)
         return Standing.ATTENTION if wrong and (self.is_ours or self.wants_save) else Standing.DONE
 

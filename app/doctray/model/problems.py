@@ -24,6 +24,7 @@ class Cause(StrEnum):
     STILL_WRITING = "still_writing"
     LINK_DOWN = "link_down"
     OTHER_KEY = "other_key"
+    SENT_ON = "sent_on"  # It needed OCR, and has been sent to a service as a new job.
     NEEDS_PASSWORD = "needs_password"
     # DocTray takes another way round these by itself.
     AT_CAPACITY = "at_capacity"

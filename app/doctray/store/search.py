@@ -7,7 +7,7 @@ simply replaced by an empty one.
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -74,14 +74,23 @@ class SearchIndex:
             for folder in folders:
                 _forget(db, folder)
 
-    def find(self, words: str, limit: int = 50) -> list[Hit]:
-        """Results that hold all the words and "quoted phrases", the best first."""
+    def find(
+        self, words: str, limit: int = 50, admits: Callable[[str], object] = bool
+    ) -> list[Hit]:
+        """Results that hold all the words and "quoted phrases", the best first.
+
+        `admits` is asked about a result's folder before a snippet is made for it.
+        """
         hits: dict[int, Hit] = {}
+        is_admitted: dict[int, object] = {}
         with self._transaction() as db:
             for terms in readings(words) if limit > 0 else ():
                 for section_id in chain(_ranked(db, terms), _spread_out(db, terms)):
                     document = section_id >> _SECTION_BITS
-                    if document not in hits and (hit := _hit(db, section_id, terms)):
+                    if document not in is_admitted:
+                        is_admitted[document] = admits(_folder_of(db, document))
+                    is_wanted = is_admitted[document] and document not in hits
+                    if is_wanted and (hit := _hit(db, section_id, terms)):
                         hits[document] = hit
                         if len(hits) == limit:
                             return list(hits.values())
@@ -236,6 +245,10 @@ def _spread_out(db: sqlite3.Connection, terms: list[Term]) -> Iterator[int]:
         if not found:
             return
     yield from reversed((found or {}).values())
+
+
+def _folder_of(db: sqlite3.Connection, document: int) -> str:
+    return str(db.execute("SELECT folder FROM documents WHERE id = ?", (document,)).fetchone()[0])
 
 
 def _hit(db: sqlite3.Connection, section_id: int, terms: list[Term]) -> Hit | None:

@@ -162,7 +162,7 @@ async def test_a_batch_is_reviewed_by_keyboard_alone(invoice, tmp_path):
     assert "The service read: 12.5" in words(dialog)
     press(Key.Key_Down)
     enter("1/2/2025")
-    await until(lambda: "Type the date as in" in words(dialog))
+    await until(lambda: "Either number could be the month" in words(dialog))
     press(Key.Key_Down)
     press(Key.Key_Return)
     await until(lambda: "Field 4 of 4" in words(dialog))
@@ -170,14 +170,14 @@ async def test_a_batch_is_reviewed_by_keyboard_alone(invoice, tmp_path):
     await until(lambda: "3 fields checked, 1 skipped" in words(dialog))
 
     press(Key.Key_Return)
-    enter("2025-02-01")
+    enter("21.2.2025")
     await until(lambda: "4 fields checked" in words(dialog))
     press(Key.Key_Return)
     assert not dialog.isVisible()
     assert told == [folder, folder, other, folder]
     assert corrections(folder) == {
         "/total": 125,
-        "/due_date": "2025-02-01",
+        "/due_date": "2025-02-21",
         "/line_items/0/amount": 125,
     }
     assert "Nothing to review" in words(await review(invoice, (other, None)))

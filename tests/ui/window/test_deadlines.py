@@ -34,7 +34,10 @@ async def test_a_nearing_deadline_warns_once_at_each_mark_and_save_all_saves(
             lambda left=left: analyst.results == [f"{left} left"] * 3 and left in analyst.banners
         )
         await until(lambda told=told: len(warnings(analyst)) == told)
-    assert warnings(analyst)[1] == "3 results aren't saved, and the first expires in 22 hours."
+    assert (
+        warnings(analyst)[1]
+        == "3 unsaved results are near their deadline. The first expires in 22 hours."
+    )
     assert analyst.badge("Expiring") == "3"
 
     click(analyst.window.banners, "Save all")

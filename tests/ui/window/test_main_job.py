@@ -92,7 +92,7 @@ async def test_the_sheet_accounts_for_every_file_and_copies_are_billed_once(
     await analyst.send()
 
     await until(lambda: analyst.statuses == ["Succeeded", "Skipped", "Repeat", "Skipped"])
-    await until(lambda: "4 found: 1 sent, 1 repeat, 2 skipped · 2 saved" in words(analyst.work))
+    await until(lambda: "4 found: 1 new, 1 repeat, 2 skipped · 2 saved" in words(analyst.work))
     assert len(ndi.bill) == 1
     await analyst.select("~$a.docx")
     assert "lock file" in analyst.pane
@@ -129,9 +129,13 @@ async def test_the_sheet_offers_what_the_account_can_run_and_remembers_the_choic
 async def test_an_encrypted_pdf_asks_for_its_password(analyst, desk):
     desk.documents.mkdir()
     await analyst.send(documents.encrypted_pdf(desk.documents / "locked.pdf", "Board minutes"))
+    await analyst.take_the_keyboard()
     field = analyst.work.details.guidance.password
-    for password, outcome in (("4321", "wrong"), ("1234", "Board minutes")):
+    for password, outcome in (("wrong", "That password is wrong"), ("1234", "Board minutes")):
         await until(lambda: analyst.statuses == ["Needs a password"] and field.isVisible())
+        if password == "wrong":
+            field.setFocus()
+        await until(field.hasFocus)
         QTest.keyClicks(field, password)
         QTest.keyClick(field, Qt.Key.Key_Return)
         await until(lambda outcome=outcome: outcome in analyst.pane)
@@ -145,6 +149,9 @@ async def test_a_scan_says_that_it_needs_ocr_and_offers_a_service(analyst, desk,
     await analyst.send()
     await analyst.all_saved(1)
     assert [charge.name for charge in ndi.bill] == ["scan.pdf"]
+    await analyst.go_to("All jobs")
+    await until(lambda: sorted(analyst.statuses) == ["Sent on for OCR", "Succeeded"])
+    await until(lambda: not analyst.badge("Needs attention"))
 
 
 async def test_files_come_by_open_and_by_paste(analyst, desk):

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit
 from doctray.model.recipes import Recipe
 from doctray.ui.reader.review import ReviewDialog
 from tests.desk import REMOTE_FAKES
-from tests.ui.acting import appears, click, pick, words
+from tests.ui.acting import answer, appears, click, pick, words
+from tests.ui.analyst import choose
 from tests.waiting import until
 
 INVOICE = "Invoice\nInvoice number: INV-2024/03\nSupplier: Harbour Supplies\nTotal: 49.50"
@@ -105,6 +106,42 @@ async def test_a_phrase_is_found_and_opens_at_the_hit(analyst, desk):
     QTest.keyClick(analyst.window.search_box, Qt.Key.Key_Return)
     await until(lambda: "is overdue" in analyst.pane)
     assert analyst.work.details.title.text() == "minutes.txt"
+
+
+async def test_filters_narrow_a_search_and_export_takes_what_it_finds(
+    analyst, desk, work, tmp_path
+):
+    await analyst.send(desk.file("there.txt", "Harbour dues"), account="work")
+    await analyst.all_saved(1)
+    here = {"here.txt": "The Harbour lease", "harbour.txt": "Empty", "other.txt": "Empty too"}
+    await analyst.send(*(desk.file(*each) for each in here.items()), account="This computer")
+    await analyst.all_saved(3)
+
+    def hits():
+        return sorted(entry.name for entry, _ in analyst.work.hits.found)
+
+    analyst.window.search_box.setText("harbour")
+    await until(lambda: hits() == ["here.txt", "there.txt"] and analyst.names == ["harbour.txt"])
+    choose(analyst.work.filters.account, "This computer")
+    await until(lambda: hits() == ["here.txt"])
+
+    analyst.command("Export…")
+    await pick(tmp_path / "found.xlsx")
+    await until(lambda: "Exported 2 documents" in analyst.banners)
+
+
+async def test_a_result_is_still_found_after_its_row_is_removed(analyst, desk):
+    await analyst.send(desk.file("a.txt", "The Harbour lease"), desk.file("b.txt"))
+    await analyst.all_saved(2)
+    await analyst.select("a.txt")
+    analyst.command("Remove from the list")
+    await answer("Remove")
+    await until(lambda: analyst.names == ["b.txt"])
+
+    analyst.window.search_box.setText("lease")
+    await until(lambda: analyst.work.hits.found)
+    QTest.keyClick(analyst.window.search_box, Qt.Key.Key_Return)
+    await until(lambda: "The Harbour lease" in analyst.pane)
 
 
 async def test_verify_finds_damage_and_fetches_the_result_again(analyst, desk, ndi, work):

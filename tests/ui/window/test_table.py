@@ -54,6 +54,7 @@ async def test_a_new_batch_stays_in_view_when_the_sidebar_takes_the_focus(analys
 
 async def test_history_is_paged_filtered_and_sorted(analyst, ndi):
     await with_history(analyst, ndi, 330)
+    analyst.frame.resize(1600, 800)
     jobs, filters = analyst.work.jobs, analyst.work.filters
     await until(lambda: jobs.position.text() == "1–200 of 330")
 
@@ -114,7 +115,7 @@ async def test_a_job_is_cancelled_and_retried(analyst, desk, ndi, work):
         lambda: analyst.statuses[0] in ("Queued", "Running") and analyst.badge("Active") == "1"
     )
     assert not analyst.window.commands.remove.isEnabled()
-    click(analyst.work.details, "Cancel job")
+    click(analyst.work.details, "Cancel")
     await until(lambda: analyst.statuses == ["Cancelled"])
 
     ndi.release()

@@ -35,7 +35,8 @@ _ADVICE = {
     "job_timeout": "Retry, or send fewer pages.",
     "upstream_unavailable": "Retry in a while.",
     "ocr_failed": "Check that the recipe's pages exist in this document.",
-    "encrypted_file": "In the window, parse it with its password, then use Run another operation.",
+    "encrypted_file": "Only a parse takes a password. Use Run another operation to parse it, "
+    "and then again to run this recipe on the parse.",
 }
 
 

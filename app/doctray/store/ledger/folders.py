@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from doctray.model.rows import Entry
 from doctray.store.ledger.database import Db
-from doctray.store.ledger.records import IN_LIST, entries_by_id, id_list
+from doctray.store.ledger.records import IN_LIST, id_list
 
 
 def saved(db: Db) -> dict[str, list[int]]:
@@ -36,15 +35,3 @@ def set_indexed(db: Db, folders: Sequence[str], indexed: bool) -> None:
 
 def forget_index(db: Db) -> None:
     db.execute("UPDATE outputs SET indexed = 0 WHERE indexed")
-
-
-def entries_in(db: Db, folders: Sequence[str]) -> dict[str, Entry]:
-    """The first listed row for each folder that has one."""
-    first = dict(
-        db.execute(
-            f"""SELECT min(entries.id), folder FROM outputs JOIN entries USING (job_id)
-            WHERE folder {IN_LIST} AND NOT hidden GROUP BY folder""",
-            [id_list(folders)],
-        ).fetchall()
-    )
-    return {first[entry.id]: entry for entry in entries_by_id(db, list(first))}

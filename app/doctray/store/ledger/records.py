@@ -114,7 +114,7 @@ def entries_by_id(db: Db, ids: Sequence[int]) -> list[Entry]:
             iif(e.account_id = ?, ?, accounts.name), e.operation, e.created_at,
             e.status, e.result, e.standing, e.skipped, e.repeat, {_JOB_COLUMNS}
         FROM json_each(?) AS wanted
-        JOIN entries AS e ON e.id = wanted.value AND NOT e.hidden
+        JOIN entries AS e ON e.id = wanted.value
         JOIN batches ON batches.id = e.batch_id
         JOIN accounts ON accounts.id = e.account_id
         LEFT JOIN jobs ON jobs.id = e.job_id

@@ -59,6 +59,18 @@ def matching(db: Db, wanted: Filter, column: str = "id") -> list[int]:
     return sorted({value for (value,) in _select(db, column, wanted) if value})
 
 
+def row_with(db: Db, folder: str, wanted: Filter) -> int | None:
+    """The first matching row whose result is in this folder. A removed one counts, but last."""
+    where, parameters = _all_of(_on_group(wanted) + _on_row(wanted))
+    row = db.execute(
+        f"""SELECT id FROM entries INDEXED BY entries_by_job
+        WHERE job_id IN (SELECT job_id FROM outputs WHERE folder = ?) AND {where}
+        ORDER BY hidden, id LIMIT 1""",
+        [folder, *parameters],
+    ).fetchone()
+    return row[0] if row else None
+
+
 def _select(db: Db, what: str, wanted: Filter) -> Any:
     conditions = _on_group(wanted) + _on_row(wanted)
     access = _direct_access(db, wanted)

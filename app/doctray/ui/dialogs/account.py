@@ -77,7 +77,11 @@ class AccountDialog(QDialog):
             self.name.setText(account.name)
             self.url.setText(account.url)
             kept = f"Read from {account.key_env}" if account.key_env else "Unchanged"
-            self.key.setPlaceholderText(f"{kept}; paste a key to replace it")
+            problem = self._engine.accounts.problem(account)
+            has_none = problem and problem.cause in (Cause.NO_KEY, Cause.NO_KEYRING)
+            self.key.setPlaceholderText(
+                "Paste its key" if has_none else f"{kept}; paste a key to replace it"
+            )
             self.save_history.setChecked(account.save_history)
             self.erase_saved.setChecked(account.erase_saved)
             self.service.setEnabled(False)

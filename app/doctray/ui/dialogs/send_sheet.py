@@ -184,14 +184,19 @@ class SendSheet(QDialog):
         if groups != self.groups:
             self.found.show_groups(groups)
         self.groups = groups
-        usable = len(groups.new) + len(groups.repeats)
+        title = "Nothing here is new" if groups.repeats else "There is nothing to send"
         self.title.setText(
-            f"Send {formats.count(usable, 'document')}" if usable else "There is nothing to send"
+            f"Send {formats.count(len(groups.new), 'document')}" if groups.new else title
         )
+        only_repeats = groups.repeats and not groups.new
+        if only_repeats:
+            self.where.say("Nothing is sent or charged. A repeat shares its earlier result.")
+        self.send.setText("Add to the list" if only_repeats else "Send")
         self.summary.setText(groups.in_words + ("" if is_read else " Looking for repeats…"))
         self.again.setVisible(again or bool(groups.repeats))
         self.trial.setVisible(len(groups.new) > TRIAL_SIZE)
-        self.send.setEnabled(usable > 0)
+        can_read = self._engine.accounts.abilities(account).is_remote or not self._wants_service
+        self.send.setEnabled(bool(groups.new or groups.repeats) and can_read)
 
     def _start_sending(self, trial: bool) -> None:
         if not self._is_adding:

@@ -11,6 +11,7 @@ from shiboken6 import isValid
 
 from doctray.model.problems import Problem
 from doctray.ui.kit.icons import icon
+from doctray.ui.kit.screen import fit_to_screen
 from doctray.ui.kit.theme import Tone, scaled
 from doctray.ui.kit.widgets import literal
 
@@ -25,6 +26,8 @@ async def run(dialog: QDialog) -> bool:
         for button in box.buttons():
             if box.standardButton(button) != QDialogButtonBox.StandardButton.NoButton:
                 button.setIcon(QIcon())
+    if dialog.testAttribute(Qt.WidgetAttribute.WA_Resized):
+        fit_to_screen(dialog)
     dialog.open()
     try:
         await closed.wait()
@@ -37,13 +40,19 @@ async def run(dialog: QDialog) -> bool:
 
 
 async def confirm(
-    parent: QWidget | None, title: str, text: str, action: str, destructive: bool = False
+    parent: QWidget | None,
+    title: str,
+    text: str,
+    action: str,
+    destructive: bool = False,
+    refusal: str = "Cancel",
 ) -> bool:
     """`title` is the question, `text` what follows from it, and `action` the button's verb."""
     look = ("alert-triangle", Tone.BAD) if destructive else ("help-circle", Tone.ACCENT)
     box = _message(parent, title, text, *look)
     go = box.addButton(literal(action), QMessageBox.ButtonRole.AcceptRole)
     cancel = box.addButton(QMessageBox.StandardButton.Cancel)
+    cancel.setText(refusal)
     box.setDefaultButton(cancel if destructive else go)
     await run(box)
     return isValid(box) and box.clickedButton() is go

@@ -58,7 +58,6 @@ class Reader(QWidget):
         self._page.addWidget(self._pane)
         self._pane.show()
         self._page.activate()
-        self.setFocusProxy(content)
         # As a task of the pane, it stops if another result takes the pane's place.
         await asyncio.wait([spawn(content.begin(hit), self._pane)])
 

@@ -1,6 +1,7 @@
 """Extracted values and their standing in words, and what a person types to correct one."""
 
 import math
+import re
 from datetime import date
 from typing import NamedTuple
 
@@ -89,11 +90,23 @@ def typed(text: str, field: ExtractedField, result: SavedResult) -> Scalar:
                 return _YES_OR_NO[text.lower()]
             raise Trouble.of(Cause.BAD_INPUT, "Type Yes or No.")
         case FieldKind.DATE:
-            try:
-                return date.fromisoformat(text).isoformat()
-            except ValueError:
-                raise Trouble.of(Cause.BAD_INPUT, "Type the date as in 2025-03-31.") from None
+            return _date(text)
     return text
+
+
+def _date(text: str) -> str:
+    """1/2/2025 may be copied from a foreign document, so the locale can't say which is the day."""
+    year_last = re.fullmatch(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4})", text)
+    try:
+        if not year_last:
+            return date.fromisoformat(text).isoformat()
+        month, day, year = sorted(map(int, year_last.groups()))
+        if day > 12 or day == month:
+            return date(year, month, day).isoformat()
+        why = "Either number could be the month. "
+    except ValueError:
+        why = ""
+    raise Trouble.of(Cause.BAD_INPUT, f"{why}Type the date as in 2025-03-31.")
 
 
 def _kind(field: ExtractedField, result: SavedResult) -> FieldKind:

@@ -57,14 +57,18 @@ class Adding:
             await engine.intake.send(survey.found, "Sample", engine.accounts.named(LOCAL), recipe)
         )
 
-    async def offer(self, items: Sequence[str | Path | Found], to_a_service: bool = False) -> None:
+    async def offer(
+        self, items: Sequence[str | Path | Found], to_a_service: bool = False
+    ) -> Batch | None:
         from doctray.ui.dialogs.send_sheet import SendSheet
 
-        if items:
-            async with self._one_sheet:
-                sheet = SendSheet(self._engine, items, to_a_service, self._window)
-                if await run(sheet) and sheet.batch:
-                    self._on_sent(sheet.batch)
+        if not items:
+            return None
+        async with self._one_sheet:
+            sheet = SendSheet(self._engine, items, to_a_service, self._window)
+            if await run(sheet) and sheet.batch:
+                self._on_sent(sheet.batch)
+            return sheet.batch
 
     async def _offer_drop(self, dropped: Dropped) -> None:
         kept = [await self._engine.intake.keep(name, data) for name, data in dropped.documents]

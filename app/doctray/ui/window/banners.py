@@ -1,7 +1,7 @@
 """Strips above the table for what can't wait: deadlines, stopped accounts, errors."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -19,6 +19,10 @@ Remedies = Mapping[str, Callable[[], object]]
 
 _MOST_SHOWN = 3
 _ABOUT_THE_KEY = (Cause.NO_KEY, Cause.SIGNED_OUT, Cause.NO_KEYRING, Cause.KEYRING_LOCKED)
+_KEYRING_ADVICE = {
+    Cause.NO_KEYRING: "Enter the key again for this run.",
+    Cause.KEYRING_LOCKED: "Unlock it, or enter the key for this run.",
+}
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,7 @@ class Banners(QWidget):
         remedies = {"Try now": partial(self._engine.accounts.resume, account)}
         if problem.cause in _ABOUT_THE_KEY:
             remedies["Enter key…"] = partial(self._edit_account, account)
+            problem = replace(problem, advice=_KEYRING_ADVICE.get(problem.cause, problem.advice))
         return Banner(f"{account.title}: {problem}", Tone.WARNING, remedies)
 
     def _dismiss(self, notice: Problem) -> None:

@@ -6,7 +6,6 @@ from PySide6.QtCore import (
     QEventLoop,
     QMimeData,
     QSettings,
-    QSize,
     Qt,
     Signal,
 )
@@ -14,6 +13,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from PySide6.QtWidgets import QApplication, QLabel, QMainWindow
 
 from doctray.store.home import Home
+from doctray.ui.kit.screen import fit_to_screen
 from doctray.ui.kit.theme import Scheme, set_scheme
 
 
@@ -27,8 +27,9 @@ class Frame(QMainWindow):
         self.memory = QSettings(str(home.data / "window.ini"), QSettings.Format.IniFormat)
         set_scheme(self.scheme)
         self.setWindowTitle("DocTray")
-        self.setMinimumSize(860, 540)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 780)))
+        self.setMinimumSize(860, 480)
+        self.resize(1280, 780)
+        fit_to_screen(self)
         self.restoreGeometry(self.recall("geometry"))
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)

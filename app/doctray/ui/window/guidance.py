@@ -1,5 +1,6 @@
 """Where there is no result to read: what the state is, and what to do about it."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from doctray.engine.engine import Engine
@@ -22,6 +23,7 @@ class Guidance(QWidget):
         super().__init__()
         self._engine = engine
         self._commands = commands
+        self._tried_on: int | None = None
         self.state = EmptyState("file-text", "")
         self.password = QLineEdit(placeholderText="Password", echoMode=QLineEdit.EchoMode.Password)
         self.password.setAccessibleName("The document's password")
@@ -33,9 +35,8 @@ class Guidance(QWidget):
         )
         self._form.setMaximumWidth(300)
         c = commands
-        offered = (c.send_for_ocr, c.save, c.run_again, c.retry, c.give_up)
+        offered = (c.send_for_ocr, c.save, c.run_again, c.retry, c.give_up, c.cancel)
         self.buttons = [ActionButton(command) for command in offered]
-        self.buttons.append(ActionButton(c.cancel, "Cancel job"))
         below = column(row(None, self._form, None), row(None, column(*self.buttons), None))
         below.setContentsMargins(MARGIN, 0, MARGIN, MARGIN)
         self.setLayout(column(None, self.state, below, None, spacing=0))
@@ -45,6 +46,9 @@ class Guidance(QWidget):
         self._form.setVisible(locked)
         if not locked:
             self.password.clear()
+        elif chosen.only and chosen.only.id == self._tried_on:  # The password was wrong.
+            QTimer.singleShot(0, self.password, self.password.setFocus)
+            self._tried_on = None
         if chosen.only:
             self.state.say(*self._about(chosen.only))
         elif chosen.count:
@@ -83,4 +87,9 @@ class Guidance(QWidget):
     def _unlock(self) -> None:
         if password := self.password.text():
             self.password.clear()
-            spawn(self._commands.unlock(password, self.everywhere.isChecked()), self)
+            spawn(self._try(password), self)
+
+    async def _try(self, password: str) -> None:
+        entry = self._commands.chosen.only
+        await self._commands.unlock(password, self.everywhere.isChecked())
+        self._tried_on = entry.id if entry else None

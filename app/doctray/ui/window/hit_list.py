@@ -1,5 +1,7 @@
 """Search hits in the contents of saved results."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
@@ -12,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from doctray.engine.engine import Engine
 from doctray.model.hits import Hit
-from doctray.model.rows import Entry
+from doctray.model.rows import Entry, Filter
 from doctray.ui.kit import formats
 from doctray.ui.kit.lists import Index
 from doctray.ui.kit.tasks import Latest
@@ -49,35 +51,35 @@ class HitList(QWidget):
         rows = self.view.selectedIndexes()
         return self.found[rows[0].row()] if rows else None
 
-    def search(self, words: str) -> None:
-        async def refresh() -> None:
-            self._show(await self._engine.library.search(words, _MOST))
+    def search(self, wanted: Filter) -> None:
+        """For the words that the table looks for in names."""
+        words, among = wanted.name, replace(wanted, name="")
 
-        if words.strip():
+        async def refresh() -> None:
+            found = await self._engine.library.search(words, _MOST, among)
+            # The table lists what matches by name, unless it is a phrase.
+            unlisted = [(e, hit) for e, hit in found if '"' in words or hit.snippet != e.name]
+            self._show(unlisted, is_cut=len(found) == _MOST)
+
+        if words:
             self._searching.run(keep_fresh(self._engine, refresh, gap=1))
         else:
             self._searching.cancel()
-            self._show([])
+            self._show([], is_cut=False)
 
-    def _show(self, found: list[tuple[Entry, Hit]]) -> None:
+    def _show(self, found: list[tuple[Entry, Hit]], is_cut: bool) -> None:
         if found != self.found:
             current = self.current
             self.view.blockSignals(True)
             self.view.clear()
             self.found = found
-            self.view.addItems(
-                [f"{e.name}: {hit.before}{hit.match}{hit.after}" for e, hit in found]
-            )
+            self.view.addItems([f"{e.name}: {hit.snippet}" for e, hit in found])
             hits = [hit for _, hit in found]
             if current and current[1] in hits:
                 self.view.setCurrentRow(hits.index(current[1]))
             self.view.blockSignals(False)
             self.picked.emit()
-        many = (
-            f"the best {_MOST} results"
-            if len(found) == _MOST
-            else formats.count(len(found), "result")
-        )
+        many = "the best " * is_cut + formats.count(len(found), "result")
         self.caption.setText(f"In the contents of {many}")
         self.searched.emit()
 
@@ -118,9 +120,8 @@ class _HitPainter(QStyledItemDelegate):
             line.setLeft(line.left() + width)
 
         write(entry.name, bold, Tone.NEUTRAL, 0.7)
-        write(
-            f"  {f'page {hit.page} · ' if hit.page else ''}{entry.batch}", option.font, Tone.MUTED
-        )
+        page = f"page {hit.page} · " if hit.page else ""
+        write(f"  {page}{formats.date(entry.created_at)} · {entry.batch}", option.font, Tone.MUTED)
         line.setLeft(option.rect.left() + PAD)
         line.translate(0, line.height())
         write(hit.before, option.font, Tone.MUTED, 0.35)

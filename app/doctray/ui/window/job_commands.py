@@ -13,7 +13,7 @@ from doctray.engine import actions
 from doctray.engine.engine import Engine
 from doctray.model.jobs import Job
 from doctray.model.problems import Cause
-from doctray.model.rows import Filter, Found
+from doctray.model.rows import Batch, Filter, Found
 from doctray.model.states import FINAL, ResultState, Standing, Status
 from doctray.ui.kit.dialogs import choose_folder, confirm
 from doctray.ui.kit.formats import count
@@ -32,7 +32,7 @@ class JobCommands:
         self,
         engine: Engine,
         window: QMainWindow,
-        send: Callable[[Sequence[Found], bool], Awaitable[None]],
+        send: Callable[[Sequence[Found], bool], Awaitable[Batch | None]],
     ) -> None:
         """`send` opens the send sheet; its flag asks for a service rather than this computer."""
         self.chosen = Chosen()
@@ -49,7 +49,7 @@ class JobCommands:
         self.retry = make("&Retry", self._retry, "refresh", "Ctrl+R", _is_worth_retrying)
         self.run_again = make("Run &again…", self._run_again, "repeat", "", actions.can_run_again)
         self.send_for_ocr = make(
-            "Send to a ser&vice…", lambda: self._send_anew(True), "send", "", _needs_ocr
+            "Send to a ser&vice…", lambda: self._send_anew(True), "send", "", actions.needs_ocr
         )
         self.another = make(
             "Run another &operation…",
@@ -125,6 +125,8 @@ class JobCommands:
         for account in engine.accounts.all():
             await engine.queues.settle(account.id, entry_ids=ids)
         copied = await engine.actions.copy_to(ids, target)
+        if not copied:
+            return self._say("Nothing was copied: no result of these rows could be saved.")
         rest = " The other rows have no saved result of their own." if copied < len(ids) else ""
         self._say(f"Copied {count(copied, 'result')} to {target}.{rest}")
 
@@ -157,16 +159,21 @@ class JobCommands:
             await self._engine.actions.run_again(selection)
 
     async def _send_anew(self, to_a_service: bool) -> None:
-        await self._send(
-            await self._engine.intake.documents_of(self.chosen.selection), to_a_service
-        )
+        engine = self._engine
+        ids = await engine.actions.entry_ids(self.chosen.selection)
+        if batch := await self._send(await engine.intake.documents_of(ids), to_a_service):
+            await engine.actions.note_sent_on(ids, batch)
 
     async def _cancel(self) -> None:
         selection = self.chosen.selection
         number = await self._count_where(actions.can_cancel, statuses=frozenset(Status) - FINAL)
         text = "Results that are ready are kept. Cancelled jobs can be retried."
         if number < 2 or await confirm(
-            self._window, f"Cancel {count(number, 'job')}?", text, "Cancel jobs"
+            self._window,
+            f"Cancel {count(number, 'job')}?",
+            text,
+            "Cancel jobs",
+            refusal="Let them run",
         ):
             self._say(f"Cancelling {count(await self._engine.actions.cancel(selection), 'job')}.")
 
@@ -191,7 +198,7 @@ class JobCommands:
 
     async def _remove(self) -> None:
         chosen = self.chosen
-        text = "Saved results stay in the archive. Unfinished jobs stay in the list."
+        text = "Saved results stay in the archive and in searches. Unfinished jobs stay listed."
         if unsaved := await self._count_where(actions.can_save, results={ResultState.REMOTE}):
             text = f"{count(unsaved, 'unsaved result')} will be lost, with no more warning. {text}"
         title = f"Remove {count(chosen.count, 'row')} from the list?"
@@ -223,14 +230,11 @@ def _is_saved(job: Job) -> bool:
     return job.folder is not None
 
 
-def _needs_ocr(job: Job) -> bool:
-    return job.problem is not None and job.problem.cause is Cause.NEEDS_OCR
-
-
 def _is_worth_retrying(job: Job) -> bool:
     """A scan stays a scan, and for a result that only waits to be fetched the word is Save."""
     only_unsaved = actions.can_save(job) and not (job.stuck or job.problem)
-    return actions.can_retry(job) and not only_unsaved and not _needs_ocr(job)
+    is_scan = job.problem and job.problem.cause in (Cause.NEEDS_OCR, Cause.SENT_ON)
+    return actions.can_retry(job) and not only_unsaved and not is_scan
 
 
 def _is_unconfirmed(job: Job) -> bool:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 
 from doctray.engine.engine import Engine
 from doctray.model.rows import Entry, SortBy
+from doctray.model.states import ResultState
 from doctray.ui.kit import formats
 from doctray.ui.kit.lists import Index
 from doctray.ui.kit.theme import Tone
@@ -37,6 +38,7 @@ class JobModel(QAbstractTableModel):
         super().__init__(parent)
         self._engine = engine
         self.entries: list[Entry] = []
+        self._shows_results = True
         self._cells: dict[int, tuple[Cell, ...]] = {}  # By entry id, of the rows that were shown.
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -69,6 +71,11 @@ class JobModel(QAbstractTableModel):
         if entry.id not in self._cells:
             self._cells[entry.id] = self._cells_of(entry)
         return self._cells[entry.id]
+
+    def show_results(self, in_their_column: bool) -> None:
+        """Without that column, a countdown or an expiry takes the place of "Succeeded"."""
+        if in_their_column != self._shows_results:
+            self._shows_results, self._cells = in_their_column, {}
 
     def row_of(self, entry_id: int) -> int | None:
         return next((row for row, entry in enumerate(self.entries) if entry.id == entry_id), None)
@@ -119,10 +126,13 @@ class JobModel(QAbstractTableModel):
         engine, job = self._engine, entry.job
         warn_before = engine.rows.expiring().expires_before or 0
         cost = "" if entry.repeat or not job else formats.cost(job.cost).partition(" · ")[0]
+        status = words.status_of(entry, engine.rows.progress(job) if job else None)
+        result = words.result_of(entry, engine.clock.now(), warn_before)
+        is_unsaved = entry.result in (ResultState.REMOTE, ResultState.EXPIRED) and not entry.problem
         return (
             Cell(entry.name),
-            words.status_of(entry, engine.rows.progress(job) if job else None),
-            words.result_of(entry, engine.clock.now(), warn_before),
+            result if is_unsaved and not self._shows_results else status,
+            result,
             Cell(words.operation_title(entry.operation), tone=Tone.MUTED),
             Cell(entry.account, tone=Tone.MUTED),
             Cell(formats.moment(entry.created_at), tone=Tone.MUTED),

@@ -103,6 +103,7 @@ class JobView(QTableView):
         for column, letters in _WIDTHS.items():
             room -= self._letters(letters)
             self.setColumnHidden(column, room < 0 and column is not Column.STATUS)
+        self._model.show_results(not self.isColumnHidden(Column.RESULT))
 
     def _letters(self, count: int) -> int:
         return self.fontMetrics().horizontalAdvance("Succeeded 12") * count // 12

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from doctray.engine.engine import Engine
 from doctray.model.names import safe_name
-from doctray.model.rows import Filter, Selection
+from doctray.model.rows import Selection
 from doctray.ui.dialogs.progress import with_progress
 from doctray.ui.kit.dialogs import choose_save_path, run
 from doctray.ui.kit.formats import count
@@ -17,7 +17,6 @@ from doctray.ui.kit.theme import Tone
 from doctray.ui.window.banners import Banners
 from doctray.ui.window.detail_pane import source_of
 from doctray.ui.window.job_commands import open_in_desktop
-from doctray.ui.window.scope_bar import reviewable
 
 _KINDS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 _NOTES_SHOWN = 2
@@ -33,6 +32,8 @@ class ResultsCommands:
 
     async def export(self, selection: Selection, name: str) -> None:
         ids = await self._engine.actions.entry_ids(selection)
+        if not ids:
+            return self._banners.announce("No rows are shown, so none was exported.", Tone.WARNING)
         title, suggested = f"Export {count(len(ids), 'row')}", f"{safe_name(name)}.xlsx"
         if not (
             target := await choose_save_path(
@@ -51,11 +52,11 @@ class ResultsCommands:
             tone = Tone.WARNING if exported.notes else Tone.GOOD
             self._banners.announce(" ".join(said), tone, {"Open": partial(open_in_desktop, file)})
 
-    async def review(self, wanted: Filter) -> None:
+    async def review(self, selection: Selection) -> None:
         from doctray.ui.reader.review import ReviewDialog
 
         engine = self._engine
-        entries = await engine.rows.by_id(await engine.actions.entry_ids(reviewable(wanted)))
+        entries = await engine.rows.by_id(await engine.actions.entry_ids(selection))
         documents = {
             engine.rows.path(entry.job.folder): source_of(entry)
             for entry in entries

@@ -102,7 +102,7 @@ def _batch_text(summary: BatchSummary) -> str:
     parts = [f"{number(summary.found)} found"]
     if summary.repeats or summary.skipped:
         repeats = formats.count(summary.repeats, "repeat")
-        parts[0] += f": {number(summary.sent)} sent, {repeats}, {number(summary.skipped)} skipped"
+        parts[0] += f": {number(summary.sent)} new, {repeats}, {number(summary.skipped)} skipped"
     parts.append(f"{number(summary.saved)} saved")
     if attention := summary.tally.attention:
         parts.append(f"{number(attention)} need{'s' * (attention == 1)} attention")

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from doctray.engine.engine import Engine
@@ -23,6 +24,7 @@ from doctray.ui.window.live import keep_fresh
 from doctray.ui.window.managing import Managing
 from doctray.ui.window.menus import Menus
 from doctray.ui.window.results_commands import ResultsCommands
+from doctray.ui.window.scope_bar import reviewable
 from doctray.ui.window.watch import Watch
 from doctray.ui.window.welcome import DropArea
 from doctray.ui.window.workspace import Workspace
@@ -46,6 +48,8 @@ class Window:
         )
         self.fill_window = action(frame, "Fill the &window", self._fill, "arrows-maximize", "F11")
         self.fill_window.setCheckable(True)
+        self._escape = QShortcut(Qt.Key.Key_Escape, frame, self._show_the_table)
+        self._escape.setEnabled(False)
         self.workspace = Workspace(
             engine, self.commands, self.review, self.fill_window, self.manage.edit_account
         )
@@ -79,7 +83,7 @@ class Window:
         central.setLayout(layout := column(self.banners, self._pages, spacing=0))
         layout.setStretch(1, 1)
         self.frame.setCentralWidget(central)
-        self._usual_page.setFocus()
+        (self.workspace.jobs if self._usual_page is self.workspace else self.welcome).setFocus()
         spawn(keep_fresh(self.engine, self._refresh), central)
         await self.engine.attend()
         try:
@@ -104,7 +108,8 @@ class Window:
             self.begin_search()
 
     async def export_shown(self) -> None:
-        await self.results.export(self.workspace.wanted(), self.workspace.scope_bar.title.text())
+        title = self.workspace.scope_bar.title.text()
+        await self.results.export(await self.workspace.shown(), title)
 
     async def export_chosen(self) -> None:
         await self.results.export(self.commands.chosen.selection, "Selection")
@@ -166,15 +171,19 @@ class Window:
         self.banners.dismiss_announcement()
         self._usual_page = self.workspace
         self._on_drag(False)
-        if self.fill_window.isChecked():
-            self.fill_window.trigger()
+        self._show_the_table()
         self.workspace.show_batch(batch)
 
     async def _review(self) -> None:
-        await self.results.review(self.workspace.wanted())
+        await self.results.review(await self.workspace.shown(reviewable))
+
+    def _show_the_table(self) -> None:
+        if self.fill_window.isChecked():
+            self.fill_window.trigger()
 
     def _fill(self) -> None:
         fill = self.fill_window.isChecked()
+        self._escape.setEnabled(fill)
         self.fill_window.setIcon(icon("arrows-minimize" if fill else "arrows-maximize"))
         self.workspace.fill_with_details(fill)
 
@@ -189,6 +198,8 @@ class Window:
         pause = QTimer(box, singleShot=True, interval=_TYPING_PAUSE_MS)
         pause.timeout.connect(lambda: self.workspace.search(box.text()))
         box.textChanged.connect(lambda: pause.start())
+        box.textEdited.connect(lambda: self._show_the_table())
+        box.textEdited.connect(lambda: box.setFocus())  # The table took it as it came back.
         box.returnPressed.connect(self.workspace.open_first_match)
         self.workspace.search_cleared.connect(box.clear)
         return box

@@ -34,6 +34,7 @@ STATUSES = {
 _NEEDS = {
     Cause.NEEDS_PASSWORD: Cell("Needs a password", "lock", Tone.WARNING),
     Cause.NEEDS_OCR: Cell("Needs OCR", "alert-triangle", Tone.WARNING),
+    Cause.SENT_ON: Cell("Sent on for OCR", "send", Tone.MUTED),
 }
 
 
@@ -117,4 +118,4 @@ def expiry_warning(due: AtRisk, now: float) -> str:
     when = f"expires in {time_left(left)}" if left > 0 else "is past its deadline"
     if due.count == 1:
         return f"1 result isn't saved, and {when}."
-    return f"{formats.number(due.count)} results aren't saved, and the first {when}."
+    return f"{formats.number(due.count)} unsaved results are near their deadline. The first {when}."

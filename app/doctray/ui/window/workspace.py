@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QSplitter, QSplitterHandle, QWidget
 
 from doctray.engine.engine import Engine
 from doctray.model.accounts import Account
-from doctray.model.rows import Batch, Filter
+from doctray.model.rows import Batch, Filter, Selection
 from doctray.ui.kit.theme import GAP, PAD, hairline
 from doctray.ui.kit.widgets import column
 from doctray.ui.window.detail_pane import DetailPane
@@ -75,11 +75,10 @@ class Workspace(QSplitter):
         for pane, stretch in ((self.sidebar, 0), (self._middle, 1), (self.details, 1)):
             self.addWidget(pane)
             self.setStretchFactor(self.count() - 1, stretch)
-        self.setFocusProxy(self.jobs)
         self.setSizes([200, 580, 500])
 
         self.sidebar.scope_changed.connect(self._on_scope)
-        self.filters.changed.connect(self.jobs.reload)
+        self.filters.changed.connect(self._reload)
         self.jobs.chosen_changed.connect(self._on_rows_chosen)
         self.jobs.loaded.connect(self._arrange)
         self.hits.searched.connect(self._arrange)
@@ -98,12 +97,16 @@ class Workspace(QSplitter):
             self.filters.narrow(self.sidebar.scope.filter(self._engine)), name=self._words
         )
 
+    async def shown(self, narrowed: Callable[[Filter], Filter] = replace) -> Selection:
+        """The rows of the table and, during a search, the hits below it."""
+        wanted = narrowed(self.wanted())
+        return await self._engine.library.found_by(wanted) if wanted.name else wanted
+
     def search(self, words: str) -> None:
         if words.strip() != self._words:
             self._words = words.strip()
             self.sidebar.go_to(Scope() if self._words else self.sidebar.scope)
-            self.jobs.reload()
-            self.hits.search(self._words)
+            self._reload()
 
     def open_first_match(self) -> None:
         if self.jobs.model.entries:
@@ -124,6 +127,10 @@ class Workspace(QSplitter):
         self._middle.setVisible(not fill)
         if not fill:
             self.jobs.setFocus()
+
+    def _reload(self) -> None:
+        self.jobs.reload()
+        self.hits.search(self.wanted())
 
     def _on_scope(self) -> None:
         scope = self.sidebar.scope
