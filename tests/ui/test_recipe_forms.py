@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 from doctray.model.recipes import DocumentClass, Recipe
 from doctray.services.registry import SERVICES
 from doctray.store.recipes import RecipeBook, read_recipe, read_schema, write_recipe
-from doctray.ui.recipes import RecipeEditor, RecipesDialog
+from doctray.ui.recipes.dialog import RecipesDialog
+from doctray.ui.recipes.editor import RecipeEditor
 from tests.ui.acting import answer, appears, click, named, pick, press, words
 from tests.waiting import until
 

@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import PurePosixPath
-
-from pathvalidate import FileNameSanitizer
 
 from doctray.model.rows import Found
 
@@ -16,7 +15,6 @@ BATCH_LENGTH = 40
 _PATH_LENGTH = 170
 _SHORTEST_NAME = 30
 
-_SANITIZER = FileNameSanitizer(platform="universal", max_len=240)
 _PLAINLY_SAFE = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_ ()-]{6,}[A-Za-z0-9_)]")
 
 
@@ -26,7 +24,14 @@ def safe_name(name: str, length: int = NAME_LENGTH) -> str:
     if _PLAINLY_SAFE.fullmatch(name):
         return name
     printable = "".join(c if c.isprintable() else "_" for c in name).strip(". ")
-    return str(_SANITIZER.sanitize(printable, replacement_text="_")).rstrip(". ") or "document"
+    return str(_sanitizer()(printable, "_")).rstrip(". ") or "document"
+
+
+@cache
+def _sanitizer() -> Callable[[str, str], object]:
+    from pathvalidate import FileNameSanitizer
+
+    return FileNameSanitizer(platform="universal", max_len=240).sanitize
 
 
 def stem(name: str) -> str:

@@ -7,9 +7,8 @@ from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
-from pathvalidate import sanitize_filename
-
 from doctray.bundled import RESOURCES
+from doctray.model.names import safe_name
 from doctray.model.problems import Cause, Trouble
 from doctray.model.recipes import Recipe
 from doctray.model.schemas import Schema, checked_schema, without_duplicates
@@ -91,8 +90,7 @@ class RecipeBook:
 
 
 def file_name(recipe: Recipe) -> str:
-    stem = sanitize_filename(recipe.name, "_", max_len=100).lstrip(".")
-    return f"{stem or 'recipe'}.json"
+    return f"{safe_name(recipe.name)}.json"
 
 
 def read_recipe(path: Path) -> Recipe:

@@ -42,6 +42,7 @@ async def _session(home: Home, frame: Frame, instance: Instance, items: list[str
                 window.receive(items)
             # All that exists by now lasts to the end, so the collector need not go through it.
             gc.freeze()
+            gc.enable()
             await window.run()
     except Trouble as trouble:
         print(trouble, file=sys.stderr)

@@ -1,6 +1,7 @@
 """Starting up. The window is painted first, and the engine is imported after."""
 
 import builtins
+import gc
 import sys
 
 from PySide6.QtWidgets import QApplication
@@ -42,6 +43,7 @@ def run_window(arguments: list[str]) -> int:
     if BACKGROUND not in arguments:
         frame.show_at_once()
 
+    gc.disable()  # Until the window is built, since nothing made before that is garbage.
     from doctray.ui.session import run_session
 
     return run_session(app, home, frame, instance, items)
