@@ -167,11 +167,11 @@ def test_absurd_nesting_is_refused_rather_than_cut_short(read, tag):
     assert caught.value.cause is Cause.BAD_DOCUMENT
 
 
-def test_what_a_class_hides_is_left_out_unless_only_a_phone_or_a_printer_hides_it(read):
+def test_what_a_class_hides_within_a_line_is_left_out_unless_only_in_print(read):
     styles = ".gone {display: none} @media print { .a {color: red} .wide {display: none} }"
     body = 'Total <span class="wide">5</span><span class="gone">999</span>'
-    parsed = read("page.html", f"<style>{styles}</style><p>{body}</p>")
+    parsed = read("page.html", f"<style>{styles}</style><p>{body}</p><div class=gone>A tab</div>")
     assert (parsed.markdown, parsed.notes) == (
-        "Total 5\n",
+        "Total 5\n\nA tab\n",
         ("Not read: 1 hidden part of the page.",),
     )

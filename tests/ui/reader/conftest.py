@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtGui import QDesktopServices
 
-from doctray.ui.reader import Reader
+from doctray.ui.reader.reader import Reader
 from tests.waiting import until
 
 

@@ -7,7 +7,7 @@ from doctray.model.hits import Hit
 from doctray.model.results import ExtractedField, Findings, Label, Match, Place, Segment
 from doctray.store.recipes import RecipeBook
 from doctray.store.saved import CORRECTIONS, read_result
-from doctray.ui.reader import ReviewDialog
+from doctray.ui.reader.review import ReviewDialog
 from tests.ui.acting import answer, click, press, words
 from tests.ui.reader.results import pdf, saved
 from tests.ui.reader.seeing import cells, marks_on_source

@@ -60,7 +60,7 @@ class Window:
 
         self.welcome = DropArea(
             "Drop files, folders or links here",
-            "PDF, Word, Excel, PowerPoint, HTML, CSV and text are read on this computer.\n"
+            "PDF, DOCX, XLSX, PPTX, HTML, CSV and text are read on this computer.\n"
             "Add an account to read scans and to extract fields.",
             [menus.sample, menus.add_account],
         )

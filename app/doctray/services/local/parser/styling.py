@@ -30,8 +30,9 @@ def keep_meaningful_styles(page: html.HtmlElement) -> None:
                 part.text = change(part.text or "")
                 if part is not element:
                     part.tail = change(part.tail or "")
-        # Its own style wins. Among its classes, one that shows it does.
-        displays = _DISPLAY.findall(element.get("style", ""))[-1:] or _DISPLAY.findall(style)
+        # A span would join the figure beside it. A block that a class hides is often a tab.
+        by_class_too = _DISPLAY.findall(style) if element.tag == "span" else []
+        displays = _DISPLAY.findall(element.get("style", ""))[-1:] or by_class_too
         if set(map(str.lower, displays)) == {"none"}:
             element.set("hidden", "")
         elif element.tag == "span" and "block" in displays:
