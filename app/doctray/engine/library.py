@@ -4,9 +4,9 @@ import asyncio
 import multiprocessing
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import cache, partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -21,7 +21,8 @@ from doctray.model.rows import Entry, Filter, Selection
 from doctray.store.archive import sha256_of
 from doctray.store.home import Home
 from doctray.store.ledger import folders, records, table
-from doctray.store.ledger.opening import connect, ledger_trouble
+from doctray.store.ledger.database import Db, Reader
+from doctray.store.ledger.opening import connect
 from doctray.store.saved import read_result
 from doctray.store.search import SearchIndex
 
@@ -35,29 +36,14 @@ class Library:
         self._context = context
         self._actions = actions
         self._index = SearchIndex(context.home.search_index)
-        self._searcher = ThreadPoolExecutor(1, "search")
+        self._searcher = Reader(context.home)
         self._indexing = asyncio.Lock()
 
     async def search(
         self, words: str, limit: int = 50, among: Filter = _EVERY_ROW
     ) -> list[tuple[Entry, Hit]]:
         """Best first, among the results that have been indexed."""
-        home, rows = self._context.home, {}
-
-        def find() -> list[tuple[Entry, Hit]]:
-            with ledger_trouble(home), closing(connect(home.ledger)) as db:
-
-                def admits(folder: str) -> bool:
-                    if row := table.row_with(db, folder, among):
-                        rows[folder] = row
-                    return bool(row)
-
-                db.execute("BEGIN")
-                hits = self._index.find(words, limit, admits)
-                entries = records.entries_by_id(db, [rows[hit.folder] for hit in hits])
-                return list(zip(entries, hits, strict=True))
-
-        return await asyncio.wrap_future(self._searcher.submit(find))
+        return await self._searcher(_search, self._index, words, limit, among)
 
     async def found_by(self, wanted: Filter) -> list[int]:
         """The rows that match, where the filter's words may be in the name or in the result."""
@@ -69,14 +55,14 @@ class Library:
         """Whether there was anything to index."""
         context = self._context
         async with self._indexing:
-            if await asyncio.wrap_future(self._searcher.submit(lambda: self._index.is_new)):
+            if await asyncio.to_thread(lambda: self._index.is_new):
                 await context.ledger.write(folders.forget_index)
             some = await context.ledger.read(folders.unindexed, _INDEXED_AT_ONCE)
             if not some or not await asyncio.to_thread(context.archive.is_present):
                 return False
             await context.workers.run(_index, context.home.search_index, context.archive.root, some)
             await context.ledger.write(folders.set_indexed, some, True)
-            return not await asyncio.wrap_future(self._searcher.submit(lambda: self._index.is_new))
+            return not await asyncio.to_thread(lambda: self._index.is_new)
 
     async def reindex(self, folder: Path) -> None:
         """After a correction."""
@@ -110,8 +96,17 @@ class Library:
             await relaying
 
     async def close(self) -> None:
-        await asyncio.wrap_future(self._searcher.submit(self._index.close))
-        self._searcher.shutdown()
+        for stop in (self._searcher.close, self._index.close):
+            await asyncio.to_thread(stop)
+
+
+def _search(
+    db: Db, index: SearchIndex, words: str, limit: int, among: Filter
+) -> list[tuple[Entry, Hit]]:
+    row_with = cache(partial(table.row_with, db, wanted=among))
+    hits = index.find(words, limit, admits=row_with)
+    entries = records.entries_by_id(db, [row for hit in hits if (row := row_with(hit.folder))])
+    return list(zip(entries, hits, strict=True))
 
 
 def _index(path: Path, root: Path, some: list[str]) -> None:

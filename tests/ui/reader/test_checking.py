@@ -8,6 +8,7 @@ from doctray.model.results import ExtractedField, Findings, Label, Match, Place,
 from doctray.store.recipes import RecipeBook
 from doctray.store.saved import CORRECTIONS, read_result
 from doctray.ui.reader.review import ReviewDialog
+from doctray.ui.reader.values import typed
 from tests.ui.acting import answer, click, press, words
 from tests.ui.reader.results import pdf, saved
 from tests.ui.reader.seeing import cells, marks_on_source
@@ -145,6 +146,12 @@ async def test_a_split_part_opens_its_own_file_only(reader, tmp_path, handed_to_
     click(reader, "Open file")
     assert "missing" in await answer("OK")
     assert [url.toLocalFile() for url in handed_to_desktop] == [part.resolve().as_posix()]
+
+
+@pytest.mark.parametrize("text", ["2025-02-21", "21.2.2025", "2/21/2025"])
+def test_a_date_can_be_typed_in_any_order_that_leaves_no_doubt(invoice, text):
+    field = ExtractedField(path=("due_date",), status="not_found")
+    assert typed(text, field, read_result(invoice[0])) == "2025-02-21"
 
 
 async def test_a_batch_is_reviewed_by_keyboard_alone(invoice, tmp_path):

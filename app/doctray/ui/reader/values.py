@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -96,16 +97,16 @@ def typed(text: str, field: ExtractedField, result: SavedResult) -> Scalar:
 
 def _date(text: str) -> str:
     """1/2/2025 may be copied from a foreign document, so the locale can't say which is the day."""
+    from doctray.export.dates import read_date
+
+    with suppress(ValueError):
+        return date.fromisoformat(text).isoformat()
     year_last = re.fullmatch(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4})", text)
-    try:
-        if not year_last:
-            return date.fromisoformat(text).isoformat()
-        month, day, year = sorted(map(int, year_last.groups()))
-        if day > 12 or day == month:
-            return date(year, month, day).isoformat()
-        why = "Either number could be the month. "
-    except ValueError:
-        why = ""
+    dates = read_date("/".join(year_last.groups())) if year_last else None
+    readings = list(dates.values()) if dates else []
+    if len(readings) == 1:
+        return readings[0].isoformat()
+    why = "Either number could be the month. " if readings else ""
     raise Trouble.of(Cause.BAD_INPUT, f"{why}Type the date as in 2025-03-31.")
 
 

@@ -15,7 +15,7 @@ _LIVE = re.compile(rf"{_INERT}|(!\[)|(<)(?!{_HARMLESS_TAG}|https?://)(?=[A-Za-z/
 _SUPERSCRIPTS = str.maketrans("0123456789+-()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SHIFTED_RUN = re.compile(
-    rb'(vertAlign (?:w:)?val="(superscript|subscript)" ?/>(?:\s*<[^<>]*/>)*\s*</(?:\w+:)?rPr>'
+    rb'(vertAlign val="(superscript|subscript)" ?/>(?:\s*<[^<>]*/>)*\s*</(?:\w+:)?rPr>'
     rb"\s*<(?:\w+:)?t(?: [^<>]*)?>)([^<&]*)"
 )
 

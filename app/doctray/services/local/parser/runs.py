@@ -62,13 +62,17 @@ class Runs:
             for style in etree.fromstring(self._package.read(part), _PARSER).iterfind("{*}style")
             if style.get(_tag(style, "type")) == "character"
         }
-        looks: dict[str, dict[str, str]] = {name: {} for name in styles}
-        for name in styles:
-            unvisited, ancestor = dict(styles), name
-            while (style := unvisited.pop(ancestor, None)) is not None:
-                looks[name] = _values(style.find("{*}rPr")) | looks[name]
-                ancestor = _values(style).get("basedOn", "")
-        return looks
+        return {name: _inherited(styles, name) for name in styles}
+
+
+def _inherited(styles: dict[str, etree._Element], name: str) -> dict[str, str]:
+    looks: dict[str, str] = {}
+    seen = set()
+    while name in styles and name not in seen:
+        seen.add(name)
+        looks = _values(styles[name].find("{*}rPr")) | looks
+        name = _values(styles[name]).get("basedOn", "")
+    return looks
 
 
 def _spell_out(run: etree._Element) -> None:
