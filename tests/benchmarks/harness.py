@@ -3,16 +3,21 @@
 import multiprocessing
 import os
 import random
+import ssl
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
+import certifi
 import httpx
 import psutil
+import trustme
 
 from tests.desk import REMOTE_FAKES, write_document
+from tests.web import HOST
 
 DOCTRAY = [sys.executable, "-m", "doctray"]
 PEER = [sys.executable, "-m", "tests.benchmarks.peer"]
@@ -23,6 +28,7 @@ class Served:
     kind: str
     url: str
     key: str
+    trusted: Path | None
 
     @property
     def stats(self):
@@ -36,7 +42,12 @@ class Ran:
     peak_with_workers_mb: float
 
 
-def _serve(kind, lengths, settings, pipe):
+def _serve(kind, lengths, trusted, settings, pipe):
+    if trusted:
+        authority, settings["tls"] = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(HOST).configure_cert(settings["tls"])
+        # Among the public authorities, since a store of real size takes time to read.
+        trusted.write_bytes(Path(certifi.where()).read_bytes() + authority.cert_pem.bytes())
     with REMOTE_FAKES[kind](
         job_seconds=lambda name: random.Random(name).uniform(*lengths), **settings
     ) as fake:
@@ -45,15 +56,18 @@ def _serve(kind, lengths, settings, pipe):
 
 
 @contextmanager
-def served(kind="ndi", lengths=(0, 0), **settings):
-    """Jobs take a time within `lengths` that depends only on the document's name."""
+def served(kind="ndi", lengths=(0, 0), trusted=None, **settings):
+    """Jobs take a time within `lengths` that depends only on the document's name.
+
+    Given a path as `trusted`, it speaks HTTPS and writes there the certificates to trust.
+    """
     here, there = multiprocessing.Pipe()
     process = multiprocessing.get_context("spawn").Process(
-        target=_serve, args=(kind, lengths, settings, there)
+        target=_serve, args=(kind, lengths, trusted, settings, there)
     )
     process.start()
     try:
-        yield Served(kind, *here.recv())
+        yield Served(kind, *here.recv(), trusted)
     finally:
         process.kill()
         process.join()
@@ -61,6 +75,7 @@ def served(kind="ndi", lengths=(0, 0), **settings):
 
 def environment(home, fake=None):
     return os.environ | {
+        **({"SSL_CERT_FILE": str(fake.trusted)} if fake and fake.trusted else {}),
         "DOCTRAY_HOME": str(home),
         "BENCHMARK_KEY": fake.key if fake else "",
         "PYTHONDONTWRITEBYTECODE": "",  # An installed program does not compile itself each time.

@@ -60,16 +60,18 @@ def latency(root):
 
 def unlimited(root):
     folder = invoices(root / "in", 1000)
-    for work, lengths, runs in (
-        ("1,000 instant jobs, no limits, median of 5", (0, 0), 5),
-        ("1,000 jobs of 0.2–0.6 s, no limits", (0.2, 0.6), 1),
-    ):
+    cases = (
+        ("1,000 instant jobs, no limits, median of 5", {}, 5),
+        ("… over HTTPS", {"trusted": root / "trusted.pem"}, 5),
+        ("1,000 jobs of 0.2–0.6 s, no limits", {"lengths": (0.2, 0.6)}, 1),
+    )
+    for case, (work, settings, runs) in enumerate(cases):
         theirs, ours = [], []
         for run in range(runs):
-            with served(lengths=lengths) as fake:
-                theirs.append(peer("tuned", fake, folder, root / f"peer-{runs}-{run}").seconds)
-            with served(lengths=lengths) as fake:
-                ours.append(submit(root / f"ours-{runs}-{run}", fake, folder).seconds)
+            with served(**settings) as fake:
+                theirs.append(peer("tuned", fake, folder, root / f"peer-{case}-{run}").seconds)
+            with served(**settings) as fake:
+                ours.append(submit(root / f"ours-{case}-{run}", fake, folder).seconds)
         theirs, ours = median(theirs), median(ours)
         yield work, f"tuned: {theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.2f}× its speed"
 

@@ -82,7 +82,10 @@ def search(root):
 
 def lateness(root):
     batch, drop = invoices(root / "batch", 1000), invoices(root / "drop", 50_000)
-    with served() as fake, served(markdown_bytes=50_000_000, inline_limit=None) as large:
+    with (
+        served(trusted=root / "trusted.pem") as fake,
+        served(markdown_bytes=50_000_000, inline_limit=None) as large,
+    ):
         add_account(root / "a", fake)
         add_account(root / "b", large)
         late = scenario("batch_and_export", root / "a", batch, fake=fake)

@@ -1,4 +1,4 @@
-"""Connections: TLS verified through the OS, proxies, and the step at which one failed."""
+"""Connections: their reuse, proxies, and the step at which one failed."""
 
 import asyncio
 import socket
@@ -10,16 +10,30 @@ from contextlib import asynccontextmanager
 from ipaddress import ip_address
 from pathlib import Path
 
+import httpcore
 import httpx
-import truststore
 
 from doctray import __version__
 from doctray.model.problems import Cause, Problem, Trouble
+from doctray.services.http.sockets import Sockets
+from doctray.services.http.trust import Trust
 
 Origin = tuple[str, str, int | None]
+_Connection = httpcore.AsyncConnectionInterface
 
-_HEADERS = {"User-Agent": f"DocTray/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
-_ONE_CONNECTION = httpx.Limits(max_connections=1, keepalive_expiry=30)
+_HEADERS = [
+    (b"User-Agent", f"DocTray/{__version__}".encode()),
+    (b"Accept", b"*/*"),
+    (b"Accept-Encoding", b"gzip"),
+]
+_KEPT_OPEN = 30
+_FAILURES = (
+    httpcore.NetworkError,
+    httpcore.ProtocolError,
+    httpcore.ProxyError,
+    httpcore.TimeoutException,
+    httpx.DecodingError,
+)
 
 
 def origin_of(url: httpx.URL) -> Origin:
@@ -43,78 +57,108 @@ class Network:
     def __init__(
         self, ca_file: Path | None = None, proxy: Callable[[], Awaitable[str | None]] = _no_proxy
     ) -> None:
-        self._ca_file = ca_file
+        self._trust = Trust(ca_file)
         self._manual_proxy = proxy
-        self._tls: ssl.SSLContext | None = None
         self._proxies: dict[Origin, str | None] = {}
-        # A pool of one connection each, because httpx's own pool slows with every one it holds.
-        self._idle: dict[Origin, list[httpx.AsyncHTTPTransport]] = defaultdict(list)
+        # Kept here, because httpx's own pool slows with every connection that it holds.
+        self._idle: dict[Origin, list[_Connection]] = defaultdict(list)
 
     @asynccontextmanager
     async def open(self, request: httpx.Request, timeout: float) -> AsyncIterator[httpx.Response]:
-        for name, value in _HEADERS.items():
-            request.headers.setdefault(name, value)
-        limits = httpx.Timeout(timeout, connect=min(timeout, 15))
-        request.extensions["timeout"] = limits.as_dict()
-        origin = origin_of(request.url)
-        idle = self._idle[origin]
-        transport = idle.pop() if idle else await self._transport(request.url)
+        origin, outgoing = origin_of(request.url), _outgoing(request, timeout)
+        connection = await self._reused(origin) or await self._new(request.url, outgoing.url.origin)
         try:
-            response = await transport.handle_async_request(request)
+            answer = await connection.handle_async_request(outgoing)
             try:
-                response.request = request
-                yield response
+                yield httpx.Response(
+                    answer.status, headers=answer.headers, stream=_Body(answer), request=request
+                )
             finally:
-                await response.aclose()
+                await answer.aclose()
         except BaseException as error:
-            await transport.aclose()
-            if isinstance(error, httpx.RequestError | ssl.SSLError):
+            await connection.aclose()
+            if isinstance(error, httpcore.ConnectError):
+                self._trust.forget()
+            if isinstance(error, _FAILURES):
                 # Look again next time: a laptop that changes network changes proxy.
                 raise _failed_step(error, request.url, self._proxies.pop(origin, None)) from None
             raise
-        if response.is_error and request.method != "GET":
+        if answer.status >= 400 and request.method != "GET":
             # A server that refuses a body unread may reset the connection under the next request.
-            await transport.aclose()
+            await connection.aclose()
         else:
-            idle.append(transport)
+            self._idle[origin].append(connection)
 
     async def close(self) -> None:
         for idle in list(self._idle.values()):
             while idle:
                 await idle.pop().aclose()
 
-    async def _transport(self, url: httpx.URL) -> httpx.AsyncHTTPTransport:
-        if self._tls is None:
-            self._tls = await asyncio.to_thread(_tls_context, self._ca_file)
+    async def _reused(self, origin: Origin) -> _Connection | None:
+        idle = self._idle[origin]
+        while idle:
+            connection = idle.pop()
+            if connection.is_available() and not connection.has_expired():
+                return connection
+            await connection.aclose()
+        return None
+
+    async def _new(self, url: httpx.URL, to: httpcore.Origin) -> _Connection:
         origin = origin_of(url)
         if url.scheme == "http" and is_loopback(url):
-            self._proxies[origin] = None  # A proxy would see the key in the clear.
-        elif origin not in self._proxies:
-            manual = await self._manual_proxy()
-            self._proxies[origin] = manual or await asyncio.to_thread(_system_proxy, url)
-        try:
+            address = None  # A proxy would see the key in the clear.
+        elif origin in self._proxies:
             address = self._proxies[origin]
-            secure = address and address.startswith("https:")
-            proxy = (
-                httpx.Proxy(address, ssl_context=self._tls if secure else None) if address else None
-            )
-            return httpx.AsyncHTTPTransport(self._tls, limits=_ONE_CONNECTION, proxy=proxy)
+        else:
+            address = await self._manual_proxy() or await asyncio.to_thread(_system_proxy, url)
+        self._proxies[origin] = address
+        is_secure = url.scheme == "https" or (address or "").lower().startswith("https:")
+        tls = await self._trust.context() if is_secure else None
+        try:
+            return httpcore.AsyncConnectionPool(
+                ssl_context=tls,
+                proxy=_proxy(httpx.Proxy(address), tls) if address else None,
+                keepalive_expiry=_KEPT_OPEN,
+                network_backend=Sockets(),
+            ).create_connection(to)
         except (ValueError, ImportError, httpx.InvalidURL):
             raise _offline(
                 "The proxy's address can't be used.", "Enter an http proxy in Settings."
             ) from None
 
 
-def _tls_context(ca_file: Path | None) -> ssl.SSLContext:
-    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    try:
-        if ca_file:
-            context.load_verify_locations(ca_file)
-    except OSError:
-        raise _offline(
-            f"The certificate file {ca_file} can't be read.", "Choose a PEM file in Settings."
-        ) from None
-    return context
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, answer: httpcore.Response) -> None:
+        self._answer = answer
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._answer.aiter_stream()
+
+
+def _outgoing(request: httpx.Request, timeout: float) -> httpcore.Request:
+    given = request.headers.raw
+    named = {name.lower() for name, _ in given}
+    assert isinstance(request.stream, httpx.AsyncByteStream)
+    return httpcore.Request(
+        request.method,
+        _address(request.url),
+        headers=[*given, *(usual for usual in _HEADERS if usual[0].lower() not in named)],
+        content=request.stream,
+        extensions={"timeout": {"connect": min(timeout, 15), "read": timeout, "write": timeout}},
+    )
+
+
+def _address(url: httpx.URL) -> httpcore.URL:
+    return httpcore.URL(
+        scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
+    )
+
+
+def _proxy(proxy: httpx.Proxy, tls: ssl.SSLContext | None) -> httpcore.Proxy:
+    is_secure = proxy.url.scheme == "https"
+    return httpcore.Proxy(
+        _address(proxy.url), proxy.raw_auth, ssl_context=tls if is_secure else None
+    )
 
 
 def _system_proxy(url: httpx.URL) -> str | None:
@@ -129,13 +173,13 @@ def _failed_step(error: Exception, url: httpx.URL, proxy: str | None) -> Trouble
     causes: list[BaseException] = [error]
     while deeper := causes[-1].__cause__ or causes[-1].__context__:
         causes.append(deeper)
-    if isinstance(error, httpx.ProxyError):
+    if isinstance(error, httpcore.ProxyError):
         return _offline(
             f"The proxy refused to connect to {url.host} ({error}).",
             "Check the proxy, and its user name and password, in Settings.",
         )
-    if not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-        what = "went silent" if isinstance(error, httpx.TimeoutException) else "was cut"
+    if not isinstance(error, httpcore.ConnectError):
+        what = "went silent" if isinstance(error, httpcore.TimeoutException) else "was cut"
         return Trouble.of(Cause.SERVICE_FAULT, f"The connection to {url.host} {what}.")
     for cause in causes:
         if isinstance(cause, ssl.SSLCertVerificationError):
