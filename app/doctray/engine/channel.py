@@ -14,6 +14,7 @@ from doctray.services.base import Connection
 from doctray.services.http.budget import Budget
 from doctray.services.registry import ADAPTERS
 from doctray.services.scratch import Scratch
+from doctray.services.trips import Glances
 
 _FIRST_ANSWER = 5
 _NOT_INSTANT = 0.2  # More jobs that end sooner than this would only crowd the window.
@@ -28,6 +29,7 @@ class Channel:
         self.slots = Slots(context.clock, budget)
         self.pace = Pace(context.clock)
         self.scratch = Scratch(context.home.scratch / account.id)
+        self.glance = Glances()
         self.service = adapter(
             Connection(
                 url=account.url,
@@ -36,6 +38,7 @@ class Channel:
                 network=context.network,
                 budget=budget,
                 workers=context.workers if adapter.abilities.is_remote else context.parsers,
+                glance=self.glance,
                 scratch=self.scratch,
                 passwords=context.passwords,
             )

@@ -49,7 +49,8 @@ class Run:
         self.report = report
         self.show(report.progress)
         now, origin = self.context.clock.now(), self.channel.origin
-        if informed(self.job, report, origin, now) != self.job:
+        is_news = report.status is not self.job.status and self.job.status not in FINAL
+        if is_news or informed(self.job, report, origin, now) != self.job:
             await self.edit(lambda job: informed(job, report, origin, now))
 
     def show(self, progress: Progress | None) -> None:

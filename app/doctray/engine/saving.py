@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 
 from doctray.engine.run import Run
 from doctray.model.jobs import MISSING, Job, Output
@@ -51,8 +50,7 @@ async def _saved(run: Run, output: Output) -> Output:
         manifest.notes = [*job.notes, *contents.notes]
         manifest.pages_pdf = contents.pages_pdf
         name = job.place.rpartition("/")[2]
-        write = partial(archive.save, place, name, contents, manifest)
-        folder = await run.context.archive_writer.run(write)
+        folder = await run.context.archive_writer.save(archive, place, name, contents, manifest)
     return replace(output, state=ResultState.SAVED, folder=folder, notes=tuple(manifest.notes))
 
 

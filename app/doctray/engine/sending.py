@@ -115,8 +115,9 @@ async def _obtain(run: Run) -> Source:
             raise Trouble(replace(trouble.problem, cause=Cause.LINK_DOWN)) from None
         finally:
             run.show(None)
-    settle = 0 if source.url else run.context.clock.real(sources.SETTLE_SECONDS)
-    source = await asyncio.to_thread(sources.examined, source, settle)
+    if not await run.channel.glance(sources.is_as_it_was, source):
+        settle = 0 if source.url else run.context.clock.real(sources.SETTLE_SECONDS)
+        source = await asyncio.to_thread(sources.examined, source, settle)
     if problem := sources.wrong_size(source, abilities):
         raise Trouble(problem)
     return source

@@ -17,11 +17,11 @@ SETTLE_SECONDS = 2  # A file that was written to more recently may not be finish
 
 def examined(source: Source, settle: float) -> Source:
     """The source with its present size, time and hash. Only a changed file is read again."""
+    if is_as_it_was(source):
+        return source
     path = Path(source.path or "")
     try:
         before = path.stat()
-        if source.sha256 and _stamp(before) == (source.size, source.modified_ns):
-            return source
         if not (left := unsettled_for(before.st_mtime_ns, settle)):
             digest = sha256_of(path)
             if _stamp(path.stat()) == _stamp(before):
@@ -40,6 +40,15 @@ def examined(source: Source, settle: float) -> Source:
             raise Trouble(unreadable(error)) from None
         left = 0
     raise Trouble(Problem(Cause.STILL_WRITING, "The file is still being written."), left or None)
+
+
+def is_as_it_was(source: Source) -> bool:
+    """Whether it has been hashed, and not changed since."""
+    try:
+        known = source.size, source.modified_ns
+        return bool(source.sha256) and _stamp(Path(source.path or "").stat()) == known
+    except OSError:
+        return False
 
 
 def unsettled_for(modified_ns: int, settle: float) -> float:

@@ -18,6 +18,7 @@ ONLY = ""  # The key of a job's output when it has just one.
 MISSING = "Missing: "  # Begins the note about a linked file that could not be had.
 
 Body = bytes | Path
+_SMALL = 1 << 19
 
 
 @dataclass(frozen=True, slots=True)
@@ -265,3 +266,9 @@ class Contents:
     files: dict[str, Body] = field(default_factory=dict)  # By path, under files/.
     pages_pdf: str | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_small(self) -> bool:
+        """All in memory, and hashed well within a frame."""
+        bodies = [self.raw, self.markdown or b"", self.findings or b"", *self.files.values()]
+        return sum(len(body) if isinstance(body, bytes) else _SMALL for body in bodies) < _SMALL

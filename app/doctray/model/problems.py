@@ -92,6 +92,11 @@ class Trouble(Exception):
         return str(self.problem)
 
 
+def offline(message: str, advice: str) -> Trouble:
+    """No connection was made, so the request started nothing."""
+    return Trouble(Problem(Cause.OFFLINE, message, advice), refused=True)
+
+
 @contextmanager
 def disk_trouble(what: str) -> Iterator[None]:
     """Turn a failure to write `what` into a reason to wait, since disks come back."""

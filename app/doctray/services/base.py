@@ -14,6 +14,7 @@ from doctray.model.states import Status
 from doctray.services.http.budget import Budget
 from doctray.services.http.network import Network
 from doctray.services.scratch import Scratch
+from doctray.services.trips import Glances
 from doctray.services.workers import Workers
 
 OnProgress = Callable[[Progress], None]
@@ -30,6 +31,7 @@ class Connection:
     network: Network
     budget: Budget
     workers: Workers
+    glance: Glances
     scratch: Scratch
     passwords: Mapping[int, str] = field(repr=False)  # By job id.
 

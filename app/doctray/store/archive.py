@@ -13,7 +13,7 @@ from uuid import uuid4
 from doctray.model.jobs import Body, Contents
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.model.results import Manifest
-from doctray.store.durable import move_into_place, sync_file, sync_folder, write_synced
+from doctray.store.durable import NewFolder, move_into_place, sync_file, sync_folder, write_aside
 from doctray.store.saved import MANIFEST, carry_corrections, holds_a_result, read_manifest
 
 RESULT = "result.json"
@@ -54,9 +54,8 @@ class Archive:
         for leftover in self._own.glob(f"{owner}.*"):
             shutil.rmtree(leftover, ignore_errors=True)
 
-    def save(self, place: str, name: str, contents: Contents, manifest: Manifest) -> str:
-        """Write aside, sync, then rename. Return the folder, which is `place` if that is free."""
-        self.require()
+    def draft(self, place: str, name: str, contents: Contents, manifest: Manifest) -> NewFolder:
+        """The result's files, with its manifest completed. It reads only bodies that are files."""
         files = {RESULT: contents.raw, **contents.files}
         if name.casefold() in ("result", "manifest"):
             name += " document"
@@ -64,15 +63,18 @@ class Archive:
             if body is not None:
                 manifest.main = name + suffix
                 files[manifest.main] = body
-        with disk_trouble(f"to {self.root}"), self._aside(manifest.account.id) as aside:
-            subfolders = {(aside / path).parent for path in files if "/" in path}
-            for folder in subfolders:
-                folder.mkdir(parents=True, exist_ok=True)
-            manifest.files = {path: _put(aside / path, body) for path, body in files.items()}
-            write_synced(aside / MANIFEST, manifest.model_dump_json(indent=2).encode())
-            for folder in (*subfolders, aside):
-                sync_folder(folder)
-            return self._publish(aside, place, manifest)
+        manifest.files = {path: _digest(body) for path, body in files.items()}
+        files[MANIFEST] = manifest.model_dump_json(indent=2).encode()
+        return NewFolder(self._new_aside(manifest.account.id), f"{self.root}/{place}", files)
+
+    def save(self, place: str, name: str, contents: Contents, manifest: Manifest) -> str:
+        """Write aside, sync, then rename. Return the folder, which is `place` if that is free."""
+        self.require()
+        with disk_trouble(f"to {self.root}"):
+            draft = self.draft(place, name, contents, manifest)
+            with _removed_on_failure(draft.aside) as aside:
+                write_aside([draft])
+                return self._publish(aside, place, manifest)
 
     def recover(self, place: str, key: str, provider: str) -> tuple[str, Manifest] | None:
         """The sound folder that a crash kept from being recorded, if there is one."""
@@ -113,7 +115,8 @@ class Archive:
             if source.stat().st_dev == self._own.stat().st_dev:
                 moved_to = self._publish(source, folder, manifest)
             else:
-                with self._aside(MOVING) as aside:
+                with _removed_on_failure(self._new_aside(MOVING)) as aside:
+                    aside.mkdir()  # Alone, since a drive that is away must not be made anew.
                     shutil.copytree(source, aside, copy_function=_copy_synced, dirs_exist_ok=True)
                     moved_to = self._publish(aside, folder, manifest)
                 shutil.rmtree(source)
@@ -126,15 +129,8 @@ class Archive:
         shutil.rmtree(self._own)
         self.root.rmdir()
 
-    @contextmanager
-    def _aside(self, owner: str) -> Iterator[Path]:
-        aside = self._own / f"{owner}.{uuid4().hex}"
-        aside.mkdir()
-        try:
-            yield aside
-        except BaseException:
-            shutil.rmtree(aside, ignore_errors=True)
-            raise
+    def _new_aside(self, owner: str) -> str:
+        return f"{self._own}/{owner}.{uuid4().hex}"
 
     def _publish(self, aside: Path, place: str, manifest: Manifest) -> str:
         """However often a result is published, it has one sound folder."""
@@ -154,6 +150,7 @@ class Archive:
             if is_a_copy and not self.damage(folder):
                 carry_corrections(aside, target)
                 shutil.rmtree(aside)
+                sync_folder(parent)  # Whoever put it there may have got no further.
                 return folder
             # A damaged copy stays as it is, but the user's corrections go on counting.
             if is_a_copy or (target.is_dir() and not holds_a_result(target)):
@@ -178,13 +175,17 @@ def _numbered(place: str) -> Iterator[str]:
     yield from (f"{place} (copy {number})" for number in count(2))
 
 
-def _put(path: Path, body: Body) -> str:
-    if isinstance(body, bytes):
-        write_synced(path, body)
-        return hashlib.sha256(body).hexdigest()
-    shutil.move(body, path)
-    sync_file(path)
-    return sha256_of(path)
+def _digest(body: Body) -> str:
+    return hashlib.sha256(body).hexdigest() if isinstance(body, bytes) else sha256_of(body)
+
+
+@contextmanager
+def _removed_on_failure(aside: str) -> Iterator[Path]:
+    try:
+        yield Path(aside)
+    except BaseException:
+        shutil.rmtree(aside, ignore_errors=True)
+        raise
 
 
 def _copy_synced(source: Path | str, target: Path | str) -> None:

@@ -1,21 +1,63 @@
-"""Writing so that a crash or a power cut leaves the old state or the new, never half."""
+"""Writing so that a crash or a power cut leaves the old state or the new, never half.
+
+A process is started to run this, so it imports little.
+"""
 
 import os
+import shutil
 import sys
 import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 
-def write_synced(path: Path, data: bytes) -> None:
-    with path.open("xb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+class NewFolder(NamedTuple):
+    aside: str  # Where it is put together.
+    target: str
+    files: Mapping[str, bytes | Path]  # By path within it. A file that is given is moved.
+
+
+def write_aside(folders: Sequence[NewFolder]) -> None:
+    """All are written before any is synced, so that they share the waits for the disk."""
+    made, written = [], []
+    for folder in folders:
+        aside = Path(folder.aside)
+        aside.mkdir()
+        subfolders = {(aside / name).parent for name in folder.files if "/" in name}
+        for subfolder in subfolders:
+            subfolder.mkdir(parents=True, exist_ok=True)
+        made += [*subfolders, aside]
+        for name, body in folder.files.items():
+            written.append(path := aside / name)
+            if isinstance(body, bytes):
+                _write(path, body)
+            else:
+                shutil.move(body, path)
+    for path in written:
+        sync_file(path)
+    for path in made:
+        sync_folder(path)
+
+
+def put_in_place(folders: list[NewFolder]) -> list[bool]:
+    """Whether each is now on disk. None is unless its target is free and nothing goes wrong."""
+    placed = set()
+    with suppress(OSError):
+        write_aside(folders)
+        moved = {folder.aside: Path(folder.target) for folder in folders if _moved(folder)}
+        for parent in {target.parent for target in moved.values()}:
+            sync_folder(parent)
+        placed = set(moved)
+    for aside in {folder.aside for folder in folders} - placed:
+        shutil.rmtree(aside, ignore_errors=True)
+    return [folder.aside in placed for folder in folders]
 
 
 def sync_file(path: Path) -> None:
-    with path.open("r+b") as file:
+    with path.open("r+b", buffering=0) as file:
         os.fsync(file.fileno())
 
 
@@ -42,7 +84,24 @@ def move_into_place(source: Path, target: Path) -> None:
 def replace_file(path: Path, data: bytes) -> None:
     aside = path.with_name(f".{uuid4().hex}.tmp")
     try:
-        write_synced(aside, data)
+        _write(aside, data)
+        sync_file(aside)
         move_into_place(aside, path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def _write(path: Path, data: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(data)
+        file.flush()
+        if sys.platform == "linux":  # This starts it towards the disk without waiting.
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def _moved(folder: NewFolder) -> bool:
+    with suppress(OSError):
+        if not os.path.lexists(folder.target):
+            os.rename(folder.aside, folder.target)  # noqa: PTH104
+            return True
+    return False

@@ -14,8 +14,10 @@ import humanize
 from doctray.model.jobs import Body, Progress, Source
 from doctray.model.problems import Cause, Trouble, disk_trouble
 from doctray.services.scratch import new_file
+from doctray.services.trips import Glances
 
 _CHUNK = 1 << 20
+_SMALL = 1 << 16
 _NOWHERE = httpx.URL()
 _PAGE_START = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<[?!][^>]*>\s*){0,9}<(!doctype html|html|head)\b", re.IGNORECASE
@@ -55,10 +57,13 @@ class FileBody:
         size = self.source.size or 0
         return size if self.stop is None else min(self.stop, size)
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    async def chunks(self, glance: Glances) -> AsyncIterator[bytes]:
         for offset in range(self.start, self._end, _CHUNK):
             stop = min(offset + _CHUNK, self._end)
-            chunk = await asyncio.to_thread(self._read, offset, stop - offset)
+            if stop - offset <= _SMALL:
+                chunk = await glance(self._read, offset, stop - offset)
+            else:
+                chunk = await asyncio.to_thread(self._read, offset, stop - offset)
             first, last = offset == self.start, stop == self._end
             yield b"".join([self.before * first, chunk, self.after * last])
             self.on_progress(Progress("Uploading", stop, self.source.size, in_bytes=True))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import truststore
 
-from doctray.model.problems import Cause, Problem, Trouble
+from doctray.model.problems import offline
 
 
 class Trust:
@@ -32,8 +32,7 @@ class Trust:
                 context.load_verify_locations(self._ca_file)
         except OSError:
             message = f"The certificate file {self._ca_file} can't be read."
-            problem = Problem(Cause.OFFLINE, message, "Choose a PEM file in Settings.")
-            raise Trouble(problem, refused=True) from None
+            raise offline(message, "Choose a PEM file in Settings.") from None
         if sys.platform in ("win32", "darwin"):
             return context
         # Here truststore reads the system's store for every connection, which takes 30 ms.

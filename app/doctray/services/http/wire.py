@@ -167,13 +167,14 @@ class Wire:
 
     def _request(self, call: Call) -> httpx.Request:
         url = self._resolved(call.url)
-        headers = dict(call.headers)
-        if isinstance(call.body, FileBody):
-            headers |= call.body.headers
-        elif call.body is not None:
+        headers, body = dict(call.headers), call.body
+        if isinstance(body, FileBody):
+            headers |= body.headers
+        elif body is not None:
             headers["Content-Type"] = "application/json"
         url = url.copy_merge_params(call.params) if call.params else url
-        return httpx.Request(call.method, url, headers=headers, content=call.body)
+        content = body.chunks(self._connection.glance) if isinstance(body, FileBody) else body
+        return httpx.Request(call.method, url, headers=headers, content=content)
 
 
 def as_object(answer: Any, scratch: Path | None, *required: str) -> dict[str, Any]:

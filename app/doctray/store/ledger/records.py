@@ -157,12 +157,12 @@ def _entry(row: Sequence[Any]) -> Entry:
 
 
 def _job(job_id: int, data: str, recipe: str | None, outputs: str | None) -> Job:
-    return replace(
-        _JOB.validate_json(data),
-        id=job_id,
-        recipe=_recipe(recipe) if recipe else None,
-        outputs=_OUTPUTS.validate_json(outputs) if outputs else (),
-    )
+    job = _JOB.validate_json(data)
+    # Nobody has it yet, and a copy would take as long as the parsing did.
+    object.__setattr__(job, "id", job_id)
+    object.__setattr__(job, "recipe", _recipe(recipe) if recipe else None)
+    object.__setattr__(job, "outputs", _OUTPUTS.validate_json(outputs) if outputs else ())
+    return job
 
 
 @lru_cache(maxsize=64)
