@@ -81,7 +81,8 @@ async def test_a_key_a_password_and_a_signed_link_show_nowhere(
     log = desk.home.logs / "window.log"
     start_log(log)
     link, dead = (f"https://files.example.test/{name}.pdf?sig={SIGNATURE}" for name in "ab")
-    ndi.job_error = lambda name: f"could not fetch {dead}" if name == "b.pdf" else None
+    quoted = f"{dead} or {dead.replace('b.pdf', 'b copy.pdf')}"
+    ndi.job_error = lambda name: f"could not fetch {quoted}" if name == "b.pdf" else None
     ndi.fail_next("lost", "POST", CREATE, times=2)
     waiting, *_ = await desk.run(work, locked, link, dead, dead.replace("https", "ftp"))
     ndi.fail_next("lost", "POST", CREATE)

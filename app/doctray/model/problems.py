@@ -45,12 +45,13 @@ class Cause(StrEnum):
 
 
 _LINK = re.compile(r"(\w://)(?:[^\s/@]*@)?([^\s?#\"<>]*)(?:[?#][^\s\"<>]*)?")
+_QUERY = re.compile(r"\?[\w%.-]+=[^\s\"<>]*")  # Of a link that has a space in its path.
 _KEY = re.compile(r"\b(?:[a-z]+_sk|fr)_[\w-]{12,}")
 
 
 def redact(text: str) -> str:
     """Drop what may be a credential: API keys, and the query and user of every link."""
-    return _KEY.sub("[key]", _LINK.sub(r"\1\2", text))
+    return _KEY.sub("[key]", _QUERY.sub("", _LINK.sub(r"\1\2", text)))
 
 
 @dataclass(frozen=True, slots=True)
