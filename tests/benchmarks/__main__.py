@@ -13,6 +13,7 @@ PARTS = {
     "limits": services.limits,
     "latency": services.latency,
     "unlimited": services.unlimited,
+    "rush": window.rush,
     "uploads": services.uploads,
     "filerouter": services.filerouter,
     "local": local.mixed,

@@ -118,6 +118,14 @@ async def search(analyst, *queries):
     return {query: median(seconds) for query, seconds in times.items()}
 
 
+async def batch(analyst, folder):
+    times = {}
+    async with timed(times, "seconds"):
+        await analyst.send(Path(folder), account="work")
+        await finished(analyst)
+    return times
+
+
 async def batch_and_export(analyst, folder):
     late = {}
     async with watched(late, "a 1,000-job batch"):

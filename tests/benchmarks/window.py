@@ -8,7 +8,7 @@ from statistics import median
 
 from tests.benchmarks import ledgers
 from tests.benchmarks.commands import SIZES
-from tests.benchmarks.harness import add_account, environment, invoices, run, served
+from tests.benchmarks.harness import add_account, environment, invoices, peer, run, served
 
 _BARE = """
 import os, time
@@ -49,6 +49,19 @@ def start(root):
     for what, seconds in zip(("first paint", "a filled table"), ours, strict=True):
         cells = f"bare PySide6: {theirs * 1000:.0f} ms", f"{seconds * 1000:.0f} ms"
         yield f"Start to {what}", *cells, f"{seconds / theirs:.1f}×"
+
+
+def rush(root):
+    folder, theirs, ours = invoices(root / "in", 1000), [], []
+    for number in range(5):
+        with served(trusted=root / "trusted.pem") as fake:
+            theirs.append(peer("tuned", fake, folder, root / f"peer-{number}").seconds)
+        with served(trusted=root / "trusted.pem") as fake:
+            add_account(home := root / f"ours-{number}", fake)
+            ours.append(scenario("batch", home, folder, fake=fake)["seconds"])
+    theirs, ours = median(theirs), median(ours)
+    work = "1,000 instant jobs over HTTPS, from their drop on the window, median of 5"
+    yield work, f"tuned: {theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.2f}× its speed"
 
 
 def million(root):

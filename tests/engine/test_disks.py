@@ -2,9 +2,12 @@
 
 import asyncio
 
+import pytest
+
 from doctray.engine import archive_writer
 from doctray.model.problems import Cause
 from doctray.model.states import AT_SERVICE, ResultState, Status
+from tests.desk import write_document
 from tests.waiting import until
 
 
@@ -120,9 +123,28 @@ async def test_a_folder_that_a_virus_scanner_holds_for_a_moment_is_saved(desk, w
     assert row.result is ResultState.SAVED and not refusals
 
 
-async def test_a_rush_of_results_outlasts_a_drive_that_leaves(desk, work, ndi, monkeypatch):
-    monkeypatch.setattr(archive_writer, "_RUSH", 1)  # Every result goes by the process.
+@pytest.fixture
+async def rush(desk, monkeypatch):
+    """Every result goes by the process."""
+    monkeypatch.setattr(archive_writer, "_RUSH", 1)
     await desk.restart()
+
+
+async def test_a_rush_of_results_is_whole_and_overwrites_nothing(desk, work, ndi, rush):
+    await running(desk, work, ndi, count=12)
+    first = (await desk.rows())[0]
+    own = write_document(desk.engine.archive_root / first.job.place / "notes.txt", "My own")
+    ndi.release()
+
+    rows = await desk.all_saved()
+    assert [row.id for row in rows if row.job.folder != row.job.place] == [first.id]
+    assert list(own.parent.iterdir()) == [own]
+    assert all(row.name.removesuffix(".pdf") in desk.markdown(row) for row in rows)
+    assert not any(desk.context.archive.damage(row.job.folder) for row in rows)
+    assert list((desk.engine.archive_root / ".doctray").iterdir()) == []
+
+
+async def test_a_rush_of_results_outlasts_a_drive_that_leaves(desk, work, ndi, rush):
     await running(desk, work, ndi, count=12)
     root = desk.engine.archive_root
     away = root.rename(root.with_name("away"))

@@ -1,6 +1,8 @@
 import asyncio
 import weakref
 
+from PySide6.QtCore import QTimer
+
 from tests.waiting import until
 
 
@@ -19,3 +21,21 @@ async def test_a_long_timeout_runs_in_its_turn_unless_it_is_cancelled_late():
     loop.call_later(0.4, lambda: (cancelled.cancel(), ran.append("first")))
     await until(lambda: "last" in ran)
     assert ran == ["first", "last"]
+
+
+async def test_the_window_has_its_turn_in_the_middle_of_a_burst_of_work():
+    loop, ran = asyncio.get_running_loop(), []
+
+    def work(number):
+        if number == 0:
+            QTimer.singleShot(0, lambda: ran.append("window"))
+        sum(range(50_000))
+        ran.append(number)
+
+    calls = [loop.call_soon(work, number) for number in range(200)]
+    calls[150].cancel()
+    await until(lambda: 199 in ran)
+
+    assert ran.index("window") < 100
+    ran.remove("window")
+    assert ran == [*range(150), *range(151, 200)]

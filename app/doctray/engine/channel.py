@@ -17,7 +17,7 @@ from doctray.services.scratch import Scratch
 from doctray.services.trips import Glances
 
 _FIRST_ANSWER = 5
-_NOT_INSTANT = 0.2  # More jobs that end sooner than this would only crowd the window.
+_NOT_REFUSED = 0.2  # A create that has waited this long for its result has most likely been taken.
 
 
 class Channel:
@@ -86,7 +86,7 @@ class Channel:
                 first = False
         hold = may_hold and self.has_accepted and self.slots.may_hold
         self.slots.held += hold
-        loop, moment = asyncio.get_running_loop(), self.context.clock.real(_NOT_INSTANT)
+        loop, moment = asyncio.get_running_loop(), self.context.clock.real(_NOT_REFUSED)
         unanswered = loop.call_later(moment, self.slots.widen) if hold else None
         try:
             yield hold

@@ -43,7 +43,6 @@ class Context:
         self.archive_writer = ArchiveWriter()
         self.accounts: dict[str, Account] = {}
         self.sends_jobs = True  # Off for a command that must not start paid work by the way.
-        self.has_window = False  # Without one, nothing is gained by leaving the loop time to spare.
         self.progress: dict[int, Progress] = {}  # By job id.
         self.passwords: dict[int, str] = {}  # By job id. They are never stored.
         self.notices: list[Problem] = []  # For the user, about no job or account in particular.

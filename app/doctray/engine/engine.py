@@ -96,7 +96,6 @@ class Engine:
 
     async def attend(self) -> None:
         """Work every account, keep history and the index fresh, and back up, until closed."""
-        self._context.has_window = True
         await self.queues.serve()
         self._chores += map(asyncio.create_task, (self._keep_time(), self._keep_index()))
 

@@ -151,8 +151,7 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
                 return
             raise
         channel.has_accepted = True
-    if not run.was_held or not run.context.has_window:
-        channel.slots.widen()
+    channel.slots.widen()
     await run.absorb(report)
 
 
