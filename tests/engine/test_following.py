@@ -1,9 +1,13 @@
 """Hearing that a job has ended, stopping it, and quitting before it has."""
 
+import asyncio
+
 import pytest
 
 from doctray.engine import following
+from doctray.engine.archive_writer import ArchiveWriter
 from doctray.engine.slots import Slots
+from doctray.model.problems import Cause
 from doctray.model.states import AT_SERVICE, ResultState, Status
 from tests.desk import CREATE
 from tests.waiting import until
@@ -85,6 +89,59 @@ async def test_a_cancel_during_a_held_create_finds_the_job_and_stops_it(desk, nd
 
     await desk.all_rows(lambda row: row.id == held_creates[0].id or row.job.is_complete)
     assert len(ndi.jobs) == 4 and held_creates[0].name not in [c.name for c in ndi.bill]
+
+
+@pytest.fixture
+def rush(monkeypatch):
+    """Results are written before their jobs' ids are committed, on threads within reach."""
+
+    async def decline(_, folders):
+        return [False] * len(folders)
+
+    monkeypatch.setattr(ArchiveWriter, "is_in_a_rush", True)
+    monkeypatch.setattr(ArchiveWriter, "_in_the_process", decline)
+
+
+async def test_held_creates_get_their_ids_while_the_archive_hangs(
+    desk, ndi, held_creates, slow_save
+):
+    ndi.release()
+    await desk.all_rows(lambda row: row.job.remote_id)
+    assert len(desk.result_folders()) == 1
+
+    slow_save.opened.set()
+    await desk.all_saved()
+
+
+async def test_a_full_disk_in_a_rush_does_not_keep_held_creates_from_their_ids(
+    rush, desk, work, ndi, held_creates, disk
+):
+    disk.is_full = True
+    ndi.release()
+    await desk.stopped_by(work, Cause.DISK)
+    await desk.all_rows(lambda row: row.job.remote_id)
+
+    disk.is_full = False
+    await desk.all_saved()
+    assert len(ndi.bill) == len(desk.result_folders()) == 4
+
+
+async def test_quitting_in_a_rush_loses_and_doubles_nothing(
+    rush, desk, work, ndi, held_creates, slow_save
+):
+    ndi.release()
+    await until(slow_save.reached.is_set)
+    assert [row.job.remote_id is None for row in await desk.rows()].count(True) == 3
+
+    restarting = asyncio.create_task(desk.restart())
+    done, _ = await asyncio.wait([restarting], timeout=0.2)
+    assert not done
+    slow_save.opened.set()
+    await restarting
+    assert all(row.job.remote_id for row in await desk.rows())
+
+    assert {row.result for row in await desk.settled(work)} == {ResultState.SAVED}
+    assert len(ndi.bill) == len(desk.result_folders()) == 4
 
 
 async def test_quitting_during_held_creates_first_gets_their_ids(desk, work, ndi, held_creates):

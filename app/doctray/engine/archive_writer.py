@@ -28,12 +28,16 @@ class ArchiveWriter:
         self._process = Workers(1)
         self._trips = Trips(self._in_the_process)
 
+    @property
+    def is_in_a_rush(self) -> bool:
+        return len(self._recent) == _RUSH and time.monotonic() - self._recent[0] <= 1
+
     async def save(
         self, archive: Archive, place: str, name: str, contents: Contents, manifest: Manifest
     ) -> str:
         """The process does only the plain case. The archive sorts out, or reports, all others."""
-        self._recent.append(now := time.monotonic())
-        if len(self._recent) == _RUSH and now - self._recent[0] <= 1 and contents.is_small:
+        self._recent.append(time.monotonic())
+        if self.is_in_a_rush and contents.is_small:
             folder = archive.draft(place, name, contents, manifest)
             if await _to_its_end(self._trips.add(folder)):
                 return place

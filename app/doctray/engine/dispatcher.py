@@ -13,7 +13,7 @@ from doctray.engine.run import Run
 from doctray.engine.sending import replay
 from doctray.model.jobs import Job, Step
 from doctray.model.problems import Cause, Problem, Trouble
-from doctray.model.states import AT_SERVICE, FINAL, Status
+from doctray.model.states import AT_SERVICE, FINAL, Standing, Status
 from doctray.store.ledger import work
 from doctray.store.ledger.jobs import Overtaken
 
@@ -67,6 +67,10 @@ class Dispatcher:
     def is_tidying(self) -> bool:
         """Whether a job that is done, as far as its row goes, is still being worked on."""
         return any(run.job.step in (None, Step.ERASE) for run, _ in self._runs.values())
+
+    def is_busy_with(self, batch_id: int | None) -> bool:
+        running = (run.job for run, _ in self._runs.values())
+        return any(job.batch_id == batch_id and job.standing is Standing.ACTIVE for job in running)
 
     def look_again(self) -> None:
         self._outdated = True
@@ -158,7 +162,7 @@ class Dispatcher:
         return not self._slots.closed_for
 
     def _under_way(self) -> int:
-        return sum(run.job.status not in FINAL for run, _ in self._runs.values())
+        return sum(not run.has_ended for run, _ in self._runs.values())
 
     async def _work(self, run: Run) -> None:
         job_id = run.job.id
@@ -225,7 +229,8 @@ class Dispatcher:
             self._refusal, self._outdated = problem, True
             await self._tell(problem)
         elif cause is Cause.CROWDED and run.job.step is Step.SEND:
-            others = sum(other.job.status in _WITH_SERVICE for other, _ in self._runs.values())
+            running = (other.job for other, _ in self._runs.values() if not other.has_ended)
+            others = sum(other.status in _WITH_SERVICE for other in running)
             self._slots.crowded(others, run.was_held, trouble.retry_after)
             self._outdated = True
         else:

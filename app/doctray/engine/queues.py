@@ -97,6 +97,8 @@ class Queues:
         batch_id: int | None,
         entry_ids: Sequence[int] | None,
     ) -> bool:
+        if queue.dispatcher and queue.dispatcher.is_busy_with(batch_id):
+            return False  # The ledger need not be asked.
         account = self._context.accounts[account_id]
         sending = self._context.may_send(account) and not self.problem(account_id)
         if await self._context.ledger.read(work.has_work, account_id, sending, batch_id, entry_ids):

@@ -25,6 +25,11 @@ class Run:
         self.was_held = False
 
     @property
+    def has_ended(self) -> bool:
+        """At the service. The ledger may hear of it only with the result."""
+        return self.job.status in FINAL or bool(self.report and self.report.status in FINAL)
+
+    @property
     def may_send(self) -> bool:
         """Not while paused, or while the service has just refused another job for lack of room."""
         return self.context.may_send(self.channel.account) and not self.channel.slots.closed_for

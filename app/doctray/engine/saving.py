@@ -4,12 +4,13 @@ import asyncio
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from doctray.engine.run import Run
-from doctray.model.jobs import MISSING, Job, Output
+from doctray.engine.run import Run, informed
+from doctray.model.jobs import MISSING, Contents, Job, Output
 from doctray.model.names import safe_name
 from doctray.model.problems import Cause, Trouble
 from doctray.model.results import Manifest, ManifestAccount, ManifestBatch, ManifestSource
 from doctray.model.states import FINAL, ResultState
+from doctray.services.base import Report
 
 
 async def save(run: Run) -> None:
@@ -30,6 +31,23 @@ async def save(run: Run) -> None:
         raise failure
 
 
+async def absorb_and_save(run: Run, report: Report) -> None:
+    """In a rush, a result that came with the answer is written first, to spare it a commit.
+
+    Otherwise the remote id must not wait for the archive, whose drive may hang.
+    """
+    context, channel, whole = run.context, run.channel, report.whole
+    only_saves = run.job.wants_save and not channel.account.erase_saved
+    if not (whole and whole.is_small and only_saves and context.archive_writer.is_in_a_rush):
+        return await run.absorb(report)
+    run.report = report
+    try:
+        ended = informed(run.job, report, channel.origin, context.clock.now())
+        report = replace(report, outputs=(await _written(run, ended, ended.outputs[0], whole),))
+    finally:
+        await run.absorb(report)
+
+
 def is_really_gone(run: Run, deadline: float | None) -> bool:
     """To another account's key, a job that is still there looks the same as one that is not."""
     past = deadline is not None and deadline <= run.context.clock.now()
@@ -37,20 +55,30 @@ def is_really_gone(run: Run, deadline: float | None) -> bool:
 
 
 async def _saved(run: Run, output: Output) -> Output:
-    job, archive = run.job, run.context.archive
-    place = f"{job.place}/{safe_name(output.key)}" if output.key else job.place
+    job = run.job
     # Without an answer in hand this is a restart, perhaps from between the rename and the commit.
     if not run.report and (
-        found := await asyncio.to_thread(archive.recover, place, job.key, output.key)
+        found := await asyncio.to_thread(
+            run.context.archive.recover, _place(job, output), job.key, output.key
+        )
     ):
-        folder, manifest = found
-    else:
-        contents = await run.service.fetch(job, output, run.report)
-        manifest = await _manifest(run, output)
-        manifest.notes = [*job.notes, *contents.notes]
-        manifest.pages_pdf = contents.pages_pdf
-        name = job.place.rpartition("/")[2]
-        folder = await run.context.archive_writer.save(archive, place, name, contents, manifest)
+        return _as_saved(output, *found)
+    return await _written(run, job, output, await run.service.fetch(job, output, run.report))
+
+
+async def _written(run: Run, job: Job, output: Output, contents: Contents) -> Output:
+    context, name = run.context, job.place.rpartition("/")[2]
+    manifest = await _manifest(run, job, output, contents)
+    place = _place(job, output)
+    folder = await context.archive_writer.save(context.archive, place, name, contents, manifest)
+    return _as_saved(output, folder, manifest)
+
+
+def _place(job: Job, output: Output) -> str:
+    return f"{job.place}/{safe_name(output.key)}" if output.key else job.place
+
+
+def _as_saved(output: Output, folder: str, manifest: Manifest) -> Output:
     return replace(output, state=ResultState.SAVED, folder=folder, notes=tuple(manifest.notes))
 
 
@@ -74,8 +102,8 @@ async def _record(run: Run, output: Output) -> None:
     await run.edit(edit)
 
 
-async def _manifest(run: Run, output: Output) -> Manifest:
-    job, account = run.job, run.channel.account
+async def _manifest(run: Run, job: Job, output: Output, contents: Contents) -> Manifest:
+    account = run.channel.account
     batch = await run.context.batch(job.batch_id)
     source = job.source
     began = job.started_at or (job.sent.at if job.sent else None)
@@ -98,4 +126,6 @@ async def _manifest(run: Run, output: Output) -> Manifest:
         seconds=output.seconds
         or (round(max(0, job.finished_at - began), 3) if began and job.finished_at else None),
         cost=output.cost if output.key else job.cost,
+        notes=[*job.notes, *contents.notes],
+        pages_pdf=contents.pages_pdf,
     )

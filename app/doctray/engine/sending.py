@@ -11,6 +11,7 @@ from typing import Any
 from doctray.engine import history, sources
 from doctray.engine.repeats import recheck_holders
 from doctray.engine.run import Run
+from doctray.engine.saving import absorb_and_save
 from doctray.model.jobs import Job, Progress, Request, Source
 from doctray.model.problems import Cause, Problem, Trouble
 from doctray.model.states import Status
@@ -152,7 +153,7 @@ async def _create(run: Run, request: Request, in_doubt: bool) -> None:
             raise
         channel.has_accepted = True
     channel.slots.widen()
-    await run.absorb(report)
+    await absorb_and_save(run, report)
 
 
 async def _commit_to_sending(run: Run, request: Request) -> bool:

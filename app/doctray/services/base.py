@@ -52,6 +52,7 @@ class Report:
     erased: bool = False  # Cancelling it took its results along.
     # Results that came with the answer, by output key. Only `Service.fetch` looks inside.
     results: dict[str, Any] = field(default_factory=dict)
+    whole: Contents | None = None  # Its only result, if no request is needed for any part of it.
     # The rest matters for jobs that are listed in a history.
     operation: str = ""
     name: str = ""

@@ -103,8 +103,9 @@ def read_job(answer: Any, scratch: Path | None, phrases: tuple[str, ...]) -> Rep
     # A running job may hold a partial result.
     if report.status is not Status.SUCCEEDED or job.result is None:
         return report
-    unpacked = unpack(report.operation, job.result, phrases)
-    return replace(report, results={ONLY: unpacked.for_handover(scratch)})
+    unpacked = unpack(report.operation, job.result, phrases).for_handover(scratch)
+    whole = None if unpacked.links else unpacked.contents
+    return replace(report, results={ONLY: unpacked}, whole=whole)
 
 
 def read_listing(answer: Any, scratch: Path | None, always_expire: bool) -> Listing:
