@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from doctray.engine import following
+from doctray.engine import following, saving
 from doctray.engine.archive_writer import ArchiveWriter
 from doctray.engine.slots import Slots
 from doctray.model.problems import Cause
@@ -102,8 +102,8 @@ def rush(monkeypatch):
     monkeypatch.setattr(ArchiveWriter, "_in_the_process", decline)
 
 
-async def test_held_creates_get_their_ids_while_the_archive_hangs(
-    desk, ndi, held_creates, slow_save
+async def test_a_drive_that_hangs_in_a_rush_does_not_keep_held_creates_from_their_ids(
+    rush, desk, ndi, held_creates, slow_save
 ):
     ndi.release()
     await desk.all_rows(lambda row: row.job.remote_id)
@@ -111,6 +111,7 @@ async def test_held_creates_get_their_ids_while_the_archive_hangs(
 
     slow_save.opened.set()
     await desk.all_saved()
+    assert len(ndi.bill) == len(desk.result_folders()) == 4
 
 
 async def test_a_full_disk_in_a_rush_does_not_keep_held_creates_from_their_ids(
@@ -127,8 +128,9 @@ async def test_a_full_disk_in_a_rush_does_not_keep_held_creates_from_their_ids(
 
 
 async def test_quitting_in_a_rush_loses_and_doubles_nothing(
-    rush, desk, work, ndi, held_creates, slow_save
+    rush, desk, work, ndi, held_creates, slow_save, monkeypatch
 ):
+    monkeypatch.setattr(saving, "_LONGEST_WRITE", 60)
     ndi.release()
     await until(slow_save.reached.is_set)
     assert [row.job.remote_id is None for row in await desk.rows()].count(True) == 3

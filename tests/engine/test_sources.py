@@ -80,6 +80,21 @@ async def test_a_file_that_is_still_being_written_waits_until_it_is_whole(
     assert "Both halves" in desk.markdown(row) and len(ndi.uploads) == 1
 
 
+async def test_a_file_on_a_drive_that_hangs_holds_up_no_other(desk, work, gate, monkeypatch):
+    read = FileBody._read
+
+    def hang_on_one(body, *span):
+        return (gate.before(read) if body.source.name == "a.pdf" else read)(body, *span)
+
+    monkeypatch.setattr(FileBody, "_read", hang_on_one)
+    await desk.drop(work, desk.file("a.pdf"), *desk.files(5))
+    rows = await desk.all_rows(lambda row: row.name == "a.pdf" or row.job.is_complete)
+    assert [row.name for row in rows if not row.job.is_complete] == ["a.pdf"]
+
+    gate.opened.set()
+    await desk.all_saved()
+
+
 async def test_a_file_that_changes_during_its_upload_is_never_sent_half_and_half(
     desk, work, ndi, gate, monkeypatch
 ):

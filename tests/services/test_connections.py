@@ -16,6 +16,7 @@ from doctray.services.http.network import Network
 from tests.web import HOST
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+TUNNEL = b"HTTP/1.1 200 Connected\r\n\r\n"
 UNTIL_CLOSED = b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n"
 on_linux = pytest.mark.skipif("sys.platform != 'linux'", reason="Its trusted store is a file.")
 
@@ -38,9 +39,18 @@ def tls(request, certificate):
 
 
 @pytest.fixture
-async def network(authority, tmp_path):
+def proxies():
+    """Holds the proxy's address, once a test has put it there."""
+    return [None]
+
+
+@pytest.fixture
+async def network(authority, proxies, tmp_path):
+    async def proxy():
+        return proxies[-1]
+
     authority.cert_pem.write_to_path(tmp_path / "office.pem")
-    yield (network := Network(tmp_path / "office.pem"))
+    yield (network := Network(tmp_path / "office.pem", proxy))
     await network.close()
 
 
@@ -137,6 +147,39 @@ async def test_a_download_that_is_cut_is_not_taken_for_whole(network, tls):
             async with network.open(httpx.Request("GET", url), 30) as response:
                 async for _ in response.aiter_bytes():
                     reset(connections[0])
+
+
+@pytest.mark.parametrize("size", [400_000, 700_000, 1_000_000])
+async def test_a_download_through_an_https_proxy_keeps_its_end(network, proxies, certificate, size):
+    document, tunnels = os.urandom(size), []
+
+    async def be_the_proxy_and_then_the_site(writer):
+        if not tunnels:
+            tunnels.append(writer.transport)
+            writer.write(TUNNEL)
+            return await writer.start_tls(certificate)
+        writer.write(UNTIL_CLOSED + document)
+        tunnels[0].close()
+
+    async with server(be_the_proxy_and_then_the_site, certificate) as (url, _):
+        proxies.append(url)
+        async with network.open(httpx.Request("GET", url), 30) as response:
+            received = bytearray()
+            async for chunk in response.aiter_bytes():
+                received += chunk
+                await asyncio.sleep(0.01)  # The pace of a slow disk.
+    assert received == document
+
+
+async def test_what_a_proxy_says_before_the_handshake_is_not_the_services_answer(network, proxies):
+    async def answer_in_its_place(writer):
+        writer.write(TUNNEL.ljust(1 << 16) + OK)  # Past what is read with the proxy's own answer.
+        return "stop"
+
+    async with server(answer_in_its_place, None) as (url, _):
+        proxies.append(url)
+        with pytest.raises(Trouble, match="handshake"):
+            await fetch(network, url.replace("http:", "https:"), timeout=2)
 
 
 @pytest.mark.parametrize("content", [None, bytes(32 << 20)], ids=["asking", "uploading"])

@@ -12,6 +12,8 @@ from doctray.model.results import Manifest, ManifestAccount, ManifestBatch, Mani
 from doctray.model.states import FINAL, ResultState
 from doctray.services.base import Report
 
+_LONGEST_WRITE = 1
+
 
 async def save(run: Run) -> None:
     """Every output that is ready. If one can't be had now, the others are saved all the same."""
@@ -32,19 +34,23 @@ async def save(run: Run) -> None:
 
 
 async def absorb_and_save(run: Run, report: Report) -> None:
-    """In a rush, a result that came with the answer is written first, to spare it a commit.
-
-    Otherwise the remote id must not wait for the archive, whose drive may hang.
-    """
+    """In a rush, a result that came with the answer is written first, to spare it a commit."""
     context, channel, whole = run.context, run.channel, report.whole
     only_saves = run.job.wants_save and not channel.account.erase_saved
     if not (whole and whole.is_small and only_saves and context.archive_writer.is_in_a_rush):
         return await run.absorb(report)
     run.report = report
+    # The remote id must not wait for a drive that hangs.
+    early: list[asyncio.Task[None]] = []
+    patience = asyncio.get_running_loop().call_later(
+        _LONGEST_WRITE, lambda: early.append(asyncio.create_task(run.absorb(report)))
+    )
     try:
         ended = informed(run.job, report, channel.origin, context.clock.now())
         report = replace(report, outputs=(await _written(run, ended, ended.outputs[0], whole),))
     finally:
+        patience.cancel()
+        await asyncio.gather(*early)
         await run.absorb(report)
 
 

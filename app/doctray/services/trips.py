@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 Load = TypeVar("Load")
 Outcome = TypeVar("Outcome")
+
+_HELD_UP = 0.25
 
 
 class Trips(Generic[Load, Outcome]):
@@ -21,16 +23,18 @@ class Trips(Generic[Load, Outcome]):
 
     def add(self, load: Load) -> asyncio.Future[Outcome]:
         self._waiting.append((load, done := asyncio.get_running_loop().create_future()))
-        self._travelling = self._travelling or asyncio.create_task(self._travel())
+        if not self._travelling:
+            self._travelling = asyncio.create_task(self._travel())
+            self._travelling.add_done_callback(self._give_up_if_cancelled)
         return done
 
     async def _travel(self) -> None:
-        while trip := self._waiting:
-            self._waiting = []
+        while trip := self._waiting.copy():
             try:
                 outcomes = await self._carry([load for load, _ in trip])
             except Exception as error:
                 outcomes = [error] * len(trip)
+            del self._waiting[: len(trip)]
             for (_, done), outcome in zip(trip, outcomes, strict=True):
                 if done.cancelled():
                     continue
@@ -40,16 +44,28 @@ class Trips(Generic[Load, Outcome]):
                     done.set_result(outcome)
         self._travelling = None
 
+    def _give_up_if_cancelled(self, travelling: asyncio.Task[None]) -> None:
+        if travelling.cancelled():  # The loop is closing, and waits for whoever waits for these.
+            for _, done in self._waiting:
+                done.cancel()
+
 
 class Glances:
     """Runs brief blocking calls, such as reading a small file, off the event loop."""
 
     def __init__(self) -> None:
-        self._trips: Trips[Callable[[], Any], Any]
-        self._trips = Trips(lambda calls: asyncio.to_thread(_call_each, calls))
+        self._trips: Trips[Callable[[], Any], Any] = Trips(self._on_a_thread)
 
-    def __call__(self, call: Callable[..., Outcome], *args: Any) -> Awaitable[Outcome]:
-        return self._trips.add(partial(call, *args))
+    async def __call__(self, call: Callable[..., Outcome], *args: Any) -> Outcome:
+        """It may be run twice: if one call holds up a trip, each goes again by itself."""
+        try:
+            return cast(Outcome, await self._trips.add(partial(call, *args)))
+        except TimeoutError:
+            return await asyncio.to_thread(call, *args)
+
+    async def _on_a_thread(self, calls: list[Callable[[], Any]]) -> list[Any]:
+        async with asyncio.timeout(_HELD_UP):
+            return await asyncio.to_thread(_call_each, calls)
 
 
 def _call_each(calls: list[Callable[[], Any]]) -> list[Any]:

@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -21,8 +21,8 @@ class NewFolder(NamedTuple):
 
 
 def write_aside(folders: Sequence[NewFolder]) -> None:
-    """All are written before any is synced, so that they share the waits for the disk."""
-    made, written = [], []
+    """On Linux all are written before any is synced, so that they share the waits."""
+    made, unsynced = [], []
     for folder in folders:
         aside = Path(folder.aside)
         aside.mkdir()
@@ -31,12 +31,16 @@ def write_aside(folders: Sequence[NewFolder]) -> None:
             subfolder.mkdir(parents=True, exist_ok=True)
         made += [*subfolders, aside]
         for name, body in folder.files.items():
-            written.append(path := aside / name)
-            if isinstance(body, bytes):
-                _write(path, body)
-            else:
+            path = aside / name
+            if isinstance(body, Path):
                 shutil.move(body, path)
-    for path in written:
+                unsynced.append(path)
+            elif sys.platform == "linux":
+                _write(path, body, then=_start_writing_out)
+                unsynced.append(path)
+            else:  # Once it is closed, a virus scanner may not let it be opened again.
+                _write(path, body, then=os.fsync)
+    for path in unsynced:
         sync_file(path)
     for path in made:
         sync_folder(path)
@@ -84,19 +88,22 @@ def move_into_place(source: Path, target: Path) -> None:
 def replace_file(path: Path, data: bytes) -> None:
     aside = path.with_name(f".{uuid4().hex}.tmp")
     try:
-        _write(aside, data)
-        sync_file(aside)
+        _write(aside, data, then=os.fsync)
         move_into_place(aside, path)
     finally:
         aside.unlink(missing_ok=True)
 
 
-def _write(path: Path, data: bytes) -> None:
+def _write(path: Path, data: bytes, then: Callable[[int], None]) -> None:
     with path.open("xb") as file:
         file.write(data)
         file.flush()
-        if sys.platform == "linux":  # This starts it towards the disk without waiting.
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        then(file.fileno())
+
+
+def _start_writing_out(descriptor: int) -> None:
+    if sys.platform == "linux":
+        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _moved(folder: NewFolder) -> bool:

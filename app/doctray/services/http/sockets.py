@@ -30,6 +30,7 @@ class _Socket(asyncio.Protocol, httpcore.AsyncNetworkStream):
     """Unlike asyncio's streams it gives what arrived before a reset, such as an early refusal."""
 
     _transport: asyncio.Transport
+    _tcp: asyncio.Transport  # Only this is paused: TLS within TLS would drop what it holds back.
 
     def __init__(self) -> None:
         self._unread = bytearray()
@@ -43,12 +44,13 @@ class _Socket(asyncio.Protocol, httpcore.AsyncNetworkStream):
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         self._send()
         if not self._unread:
-            self._transport.resume_reading()
             await self._until(self._is_readable, timeout)
         if self._error and not self._unread:
             raise httpcore.ReadError from self._error
         data = bytes(self._unread[:max_bytes])
         del self._unread[:max_bytes]
+        if not self._unread:
+            self._tcp.resume_reading()
         return data
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
@@ -67,6 +69,8 @@ class _Socket(asyncio.Protocol, httpcore.AsyncNetworkStream):
         timeout: float | None = None,
     ) -> httpcore.AsyncNetworkStream:
         try:
+            if self._is_readable():  # It would pass for the answer, with no certificate behind it.
+                raise ssl.SSLError
             async with asyncio.timeout(timeout):
                 secure = await asyncio.get_running_loop().start_tls(
                     self._transport, self, ssl_context, server_hostname=server_hostname
@@ -89,12 +93,12 @@ class _Socket(asyncio.Protocol, httpcore.AsyncNetworkStream):
         return self._transport.get_extra_info(info)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
+        self._transport = self._tcp = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
         self._unread += data
         if len(self._unread) > _MOST_UNREAD:
-            self._transport.pause_reading()
+            self._tcp.pause_reading()
         self._changed.set()
 
     def eof_received(self) -> None:
