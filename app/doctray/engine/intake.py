@@ -4,11 +4,11 @@ import asyncio
 import os
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from doctray.bundled import RESOURCES
 from doctray.engine import sources
@@ -112,6 +112,7 @@ class Intake:
 
         def draft() -> list[tuple[Job, Problem | None]]:
             fitted = _fitted(found, account, recipe)
+            keys = _new_keys(len(fitted))
             return [
                 (
                     Job(
@@ -122,6 +123,7 @@ class Intake:
                         place=place,
                         created_at=now,
                         recipe=recipe,
+                        key=next(keys),
                         claim=claim,
                         again=again,
                         wants_save=save,
@@ -155,6 +157,12 @@ class Intake:
                     shutil.rmtree(folder, ignore_errors=True)
 
         await asyncio.to_thread(tidy)
+
+
+def _new_keys(count: int) -> Iterator[str]:
+    """From one system call. A thread that makes thousands of brief ones keeps the GIL to itself."""
+    random = os.urandom(16 * count)
+    return (str(UUID(bytes=random[at : at + 16], version=4)) for at in range(0, len(random), 16))
 
 
 def _document_of(entry: Entry, job: Job, now: float) -> Found:
