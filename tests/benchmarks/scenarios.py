@@ -233,7 +233,3 @@ def main(name, *arguments):
     Window.run = run_and_act
     sys.argv[1:] = []
     main_gui()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -27,8 +27,10 @@ app.exec()
 
 
 def scenario(name, home, *arguments, fake=None):
-    module = "starting" if name == "start" else "scenarios"
-    command = [sys.executable, "-m", f"tests.benchmarks.{module}", name, *map(str, arguments)]
+    # Not as a main module, which every worker process would import again, with Qt and the fakes.
+    acting = ["-c", "import sys; from tests.benchmarks.scenarios import main; main(*sys.argv[1:])"]
+    program = ["-m", "tests.benchmarks.starting"] if name == "start" else acting
+    command = [sys.executable, *program, name, *map(str, arguments)]
     ended = subprocess.run(command, env=environment(home, fake), stdout=subprocess.PIPE, check=True)
     return json.loads(ended.stdout)
 
