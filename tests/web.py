@@ -7,6 +7,7 @@ with Web() as web:
 import base64
 import selectors
 import socket
+import ssl
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HOST = "127.0.0.1"
 HTML = "text/html; charset=utf-8"
+
+
+def certified(authority, host=HOST):
+    """A server's TLS context, with a certificate from this trustme authority."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(host).configure_cert(context)
+    return context
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import random
-import ssl
 import subprocess
 import sys
 import time
@@ -17,7 +16,7 @@ import psutil
 import trustme
 
 from tests.desk import REMOTE_FAKES, write_document
-from tests.web import HOST
+from tests.web import certified
 
 DOCTRAY = [sys.executable, "-m", "doctray"]
 PEER = [sys.executable, "-m", "tests.benchmarks.peer"]
@@ -44,8 +43,7 @@ class Ran:
 
 def _serve(kind, lengths, trusted, settings, pipe):
     if trusted:
-        authority, settings["tls"] = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        authority.issue_cert(HOST).configure_cert(settings["tls"])
+        settings["tls"] = certified(authority := trustme.CA())
         # Among the public authorities, since a store of real size takes time to read.
         trusted.write_bytes(Path(certifi.where()).read_bytes() + authority.cert_pem.bytes())
     with REMOTE_FAKES[kind](

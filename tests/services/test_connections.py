@@ -13,7 +13,7 @@ import trustme
 
 from doctray.model.problems import Trouble
 from doctray.services.http.network import Network
-from tests.web import HOST
+from tests.web import HOST, certified
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
 TUNNEL = b"HTTP/1.1 200 Connected\r\n\r\n"
@@ -28,9 +28,7 @@ def authority():
 
 @pytest.fixture
 def certificate(authority):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert(HOST).configure_cert(context)
-    return context
+    return certified(authority)
 
 
 @pytest.fixture(params=["http", "https"])

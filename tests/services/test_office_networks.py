@@ -1,7 +1,6 @@
 """Private certificate authorities, proxies and block pages, and a test that names what failed."""
 
 import socket
-import ssl
 from dataclasses import replace
 
 import pytest
@@ -10,7 +9,7 @@ import trustme
 from doctray.model.problems import Cause, Trouble
 from doctray.model.states import ResultState, Status
 from tests.fakes import FakeNace, FakeNdi
-from tests.web import HOST, HTML, Proxy
+from tests.web import HOST, HTML, Proxy, certified
 
 SERVICES = ("ndi", "nace", "filerouter")
 
@@ -24,12 +23,6 @@ def authority():
 def ca_file(authority, tmp_path):
     authority.cert_pem.write_to_path(tmp_path / "office.pem")
     return tmp_path / "office.pem"
-
-
-def certified(authority, host):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert(host).configure_cert(context)
-    return context
 
 
 @pytest.fixture
